@@ -20,8 +20,9 @@ static void wait_for_nvmc(void)
 
 /* Only a word that is still `unset`, and can become `value`: one that is blank, or that a power cut
  * left half written. True if it has become that. The next boot then finds it set, so a reset that
- * follows from this cannot repeat. */
-static bool set_word(volatile uint32_t *word, uint32_t unset, uint32_t value)
+ * follows from this cannot repeat. Not inlined, for the sake of flash. */
+__attribute__((noinline)) static bool set_word(volatile uint32_t *word, uint32_t unset,
+                                               uint32_t value)
 {
     if ((*word & (unset | value)) != (unset | value)) {
         return false;

@@ -6,7 +6,9 @@
 #include <string.h>
 
 static const char hash_key_label[] = "pqboot proof v1 hash key";
-static const char proof_label[] = "pqboot proof v1";
+
+/* The proof's label is the start of that one, and is not stored again. */
+#define PROOF_LABEL_SIZE (sizeof "pqboot proof v1" - 1)
 
 typedef struct {
     uint32_t hash[4];
@@ -47,7 +49,7 @@ void pqb_proof_end(pqb_proof_state *state, const uint8_t secret[PQB_SECRET_SIZE]
     said.image_index = image_index;
     memcpy(said.policy_id, policy_id, sizeof said.policy_id);
     pqb_poly1305_end(poly_of(state), said.hash);
-    pqb_kmac256(proof, secret, proof_label, sizeof proof_label - 1, &said, sizeof said);
+    pqb_kmac256(proof, secret, hash_key_label, PROOF_LABEL_SIZE, &said, sizeof said);
     pqb_wipe(&said, sizeof said);
     pqb_wipe(state, sizeof *state);
 }

@@ -20,7 +20,7 @@ def measure():
     if not released_sizes.has_the_recorded_compiler():
         print("layouts: the release's sizes are known for another GCC only", file=sys.stderr)
         return []
-    refused = moved = moved_otherwise = 0
+    refused = moved = 0
     steps = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -35,15 +35,13 @@ def measure():
                 print(f"layouts: {released.name}: {error}", file=sys.stderr)
             boot = build(released.build_options(key_of_kind), folder / "default").layout.boot
             if boot.size != released.boot:
-                moved += not released.had_moved_slots
-                moved_otherwise += released.had_moved_slots
+                moved += 1
                 print(f"layouts: {released.name}: boot is now {boot}", file=sys.stderr)
     return [
         Figure("released_layouts", len(released_sizes.BUILDS)),
         *(Figure(f"released_layouts_lean_{lean.name.lower()}", steps[lean]) for lean in Lean),
         Figure("released_layouts_refused", refused, 0),
         Figure("released_layouts_moved", moved, 0),
-        Figure("released_layouts_moved_otherwise", moved_otherwise),
     ]
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from pqboot.build import builder
+from pqboot.build.build_dir import load_build
 from pqboot.build.fitting import Lean, fit
 from pqboot.config.board import Area, load_board
 from pqboot.config.layout import Slots, load_layout
@@ -18,6 +19,7 @@ from tests.support.cortex_m.stack_armv6m import Armv6mProgram
 
 BOARD = load_board("nrf52840dk")
 DEFAULT = load_layout(BOARD.layout_file, BOARD, "swap-move")
+LEEWAY = 2048
 SAVED = dict(zip(Lean, (0, 500, 6000, 7000, 8000, 9000), strict=True))
 
 
@@ -29,21 +31,21 @@ def fitted(excess, slots_may_move):
         compiled.append((layout, lean))
         return DEFAULT.code.size + excess - SAVED[lean]
 
-    layout, lean = fit(size_of, DEFAULT, slots_may_move)
+    layout, lean = fit(size_of, DEFAULT, LEEWAY if slots_may_move else None)
     assert compiled[-1] == (layout, lean)
     return layout.boot.size - DEFAULT.boot.size, lean
 
 
 @pytest.mark.parametrize(("spare", "bank"), [(4096, 4096), (4095, 0), (-400, 0)])
 def test_the_store_gets_a_third_bank_only_from_room_that_is_left(spare, bank):
-    layout, _ = fit(lambda _, lean: DEFAULT.code.size - spare - SAVED[lean], DEFAULT, True)
+    layout, _ = fit(lambda _, lean: DEFAULT.code.size - spare - SAVED[lean], DEFAULT, LEEWAY)
     assert layout.extra_bank == Area(DEFAULT.store.start - bank, bank)
     assert (layout.store, layout.images) == (DEFAULT.store, DEFAULT.images)
 
 
 def test_a_board_gets_no_third_bank_unless_it_says_that_its_lock_covers_one():
     own = replace(DEFAULT, board=replace(BOARD, third_bank=False))
-    assert fit(lambda *_: 1000, own, True) == (own, Lean.NO)
+    assert fit(lambda *_: 1000, own, LEEWAY) == (own, Lean.NO)
 
 
 @pytest.mark.parametrize(("images", "store", "bank"), [(2, 1024, 1024), (1, 1024, 0), (2, 2048, 0)])
@@ -74,7 +76,8 @@ def test_the_refusal_counts_from_the_leanest_code():
         (2548, 0, Lean.C_KERNELS),
         (2549, 0x2000, Lean.NO),
         (0x2000 + 500, 0x2000, Lean.COMPILER),
-        (0x2000 + 501, 0x4000, Lean.NO),
+        (0x2000 + 2548, 0x2000, Lean.C_KERNELS),
+        (0x2000 + 2549, 0x4000, Lean.NO),
     ],
 )
 def test_default_slots_move_only_for_a_large_shortage_and_no_further_than_needed(
@@ -83,14 +86,16 @@ def test_default_slots_move_only_for_a_large_shortage_and_no_further_than_needed
     assert fitted(excess, slots_may_move=True) == (moved, lean)
 
 
-def test_default_slots_move_before_the_log_goes():
-    def size_of(layout, lean):
-        return DEFAULT.code.size + (lean < Lean.NO_LOG)
+def test_default_slots_move_if_the_leanest_code_is_still_too_large():
+    larger = DEFAULT.with_room_for(DEFAULT.code.size + 1)
+    assert fit(lambda *_: DEFAULT.code.size + 1, DEFAULT, LEEWAY) == (larger, Lean.NO)
 
-    assert fit(size_of, DEFAULT, slots_may_move=True) == (
-        DEFAULT.with_room_for(DEFAULT.code.size + 1),
-        Lean.NO,
-    )
+
+def test_the_smallest_board_swaps_in_the_slots_that_the_release_gave_it(board_key, tmp_path):
+    flags = ["--mode", "swap-move", "--key", board_key(), "--out", tmp_path]
+    result = pqboot("build", "--board", "stm32l071", *flags)
+    assert load_build(tmp_path).layout.boot.size == 0x4000
+    assert "it has no log" in result.err
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,6 @@ class Strikes(NamedTuple):
     programmings: int = 0
     permanent_requests: int = 0
     confirmations: int = 0
-    cuts: int = 0
     encrypts: int = 0
 
     @classmethod

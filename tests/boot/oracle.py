@@ -97,7 +97,6 @@ LOSSES = [
         lambda s: s.misread_store > 1,
         15,
     ),
-    Limit("ghost_request", {UNREVERTED}, lambda s: s.cuts and s.unchanged_secondary > 0, 0.02),
 ]
 LIMITS = DELAYS + AFTERMATHS + LOSSES
 
@@ -166,7 +165,6 @@ class Oracle:
     def interrupt(self, strikes):
         """Power failed before anything started."""
         self.lately, self.due = self.lately.plus(strikes), None
-        self.ever = self.ever.plus(Strikes(cuts=1))
 
     def judge(self, seen, strikes):
         """The rule that this start breaks with no excuse, or None."""

@@ -1,6 +1,7 @@
 """Cuts power at each flash operation of a story, and again at each one of the recovery."""
 
 from tests.boot.campaign import BEFORE_PHASE, Campaign
+from tests.boot.flash_faults import banks_of
 from tests.boot.observer import START, is_below, settle
 from tests.boot.oracle import FELL, LEAKED
 from tests.support.boot.simulator import Tear
@@ -9,8 +10,10 @@ AFTER_CUT = 1  # a snapshot
 REWIND = f"restore {AFTER_CUT}"
 SETTLE = settle(3)
 
-# The one excuse. The bootloader cannot tell a cut just after a swap from one in the trial.
+# The two excuses. The bootloader cannot tell a cut just after a swap from one in the trial.
 NO_TRIAL = "no_trial"
+# With a ghost beside it, a store of two banks may erase the only sound record.
+TWO_BANKS = "two_banks"
 
 
 def _may_end_the_swap(nth, tear, count):
@@ -93,9 +96,27 @@ class PowerCuts(Campaign):
         fault = LEAKED if leaks == "1" else self.verdicts[case]
         if fault == NO_TRIAL and had_no_trial:
             self.tally.excused[NO_TRIAL] += 1
+        elif fault == FELL and not last_cut and self._met_the_limit_of_two_banks():
+            self.tally.excused[TWO_BANKS] += 1
         elif fault:
             fault = f"{self.phase.first} did not start" if fault == NO_TRIAL else fault
             self.fail(f"{fault}: {[*last_cut, settling]}")
+
+    def _met_the_limit_of_two_banks(self):
+        """Replays the storm, to see whether it left a ghost, and then half erased the other bank."""
+        banks, torn = banks_of(self.device.geometry), {}
+        self.device.send(f"restore {BEFORE_PHASE}")
+        for seed, cut in zip(self.trail[::2], self.trail[1::2], strict=False):
+            trace = self.device.send("trace 1", seed, cut, START, "trace 0")[3].split("|")[:-1]
+            erased = [int(entry.split()[1]) for entry in trace if entry.startswith("erase")]
+            for bank in banks:
+                if bank.start in erased:
+                    torn[bank] = Tear.NONE
+                if trace and trace[-1].startswith(f"erase {bank.start} "):
+                    torn[bank] = Tear(int(cut.split()[2]))
+            if len(torn) == len(banks) == 2 and all(torn.values()):
+                return Tear.UNSTABLE in torn.values() and len(self.trail) >= 6
+        return False
 
     def _find_fault(self, starts):
         phase, floors = self.phase, self.before.floors

@@ -23,6 +23,7 @@ LEAST_CUTS = 5_000_000
 LEAST_FAULT_RUNS = 200_000
 LEAST_LIVES = 20_000
 SKIPPED_TRIALS_IN_1000_CUTS = 20
+COUNTERS_LOST_WITH_TWO_BANKS = 5
 
 # Each kind of campaign, with its devices and its effort for one seed.
 CAMPAIGNS = {
@@ -71,6 +72,11 @@ def figures_of(cuts, faults, lived):
         Figure("power_cut_failures", len(cuts.failures), budget=0),
         Figure(
             "power_cut_limit_no_trial", skipped, cuts.cuts * SKIPPED_TRIALS_IN_1000_CUTS // 1000
+        ),
+        Figure(
+            "power_cut_limit_two_banks",
+            cuts.excused[power_cuts.TWO_BANKS],
+            COUNTERS_LOST_WITH_TWO_BANKS,
         ),
         Figure("flash_fault_runs", faults.runs, least=LEAST_FAULT_RUNS),
         Figure("flash_fault_failures", len(faults.failures), budget=0),

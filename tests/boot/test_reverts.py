@@ -195,3 +195,11 @@ def test_confirmed_images_are_no_longer_tied(make_device, vendor, cleared):
     slot = device.geometry.primary(cleared)
     device.put(application.field_address(device.geometry, slot, "image_ok"), b"\xff")
     assert device.boot().running(1 - cleared) == "v2.0.0"
+
+
+@pytest.mark.parametrize("geometry", SMALL_SWAPPING, ids=str)
+def test_a_request_that_comes_back_does_not_put_the_backup_on_trial(observe, geometry):
+    observer = observe(geometry)
+    assert observer.starts(1, *observer.releases.offer("v2"))[0].started == "v2"
+    again = [step for i in range(geometry.images) for step in application.request(geometry, i)]
+    assert [seen.started for seen in observer.starts(3, *again)] == ["v1"] * 3

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pqboot.build import generate
 from pqboot.build.build_dir import Build
-from pqboot.build.fitting import Lean, fit
+from pqboot.build.fitting import Lean, fit, leeway_of
 from pqboot.build.hex_output import intel_hex
 from pqboot.build.sdk import cmake_tree
 from pqboot.build.sdk import folder as sdk_folder
@@ -65,7 +65,7 @@ def build(
         layout, lean = fit(
             lambda layout, lean: _compile(options, policy, layout, work, extra, lean),
             layout,
-            slots_may_move,
+            leeway_of(options, layout) if slots_may_move else None,
         )
         secret_source = "none" if options.proof == "none" else options.secret
         result = Build(out, layout, secret_source, policy.development, "id" in policy.storages)

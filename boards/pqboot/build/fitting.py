@@ -4,10 +4,8 @@ from collections.abc import Callable
 from enum import IntEnum
 
 from pqboot.config.layout import Layout
+from pqboot.config.options import BuildOptions
 from pqboot.errors import PqbootError
-
-# Where slots may move, a much slower verifier makes up for no larger shortage than this.
-_SMALL_SHORTAGE = 2048
 
 
 class Lean(IntEnum):
@@ -18,7 +16,7 @@ class Lean(IntEnum):
     C_KERNELS = 2  # the verifier in C, not assembly
     ROLLED_LOOPS = 3
     CAUSES_BY_NUMBER = 4  # the log gives a refusal's number, not its text
-    NO_LOG = 5  # only in a layout that cannot change
+    NO_LOG = 5
 
     def notes(self) -> list[str]:
         """What the user is told."""
@@ -28,36 +26,45 @@ class Lean(IntEnum):
         if self is Lean.CAUSES_BY_NUMBER:
             notes.append("warning: to fit, its log gives each refusal's number, not its text")
         if self is Lean.NO_LOG:
-            notes.append("warning: to fit, it has no log, as with --no-log")
+            notes.append("warning: to fit, it has no log; a --layout with a larger boot keeps it")
         return notes if self else []
 
 
+def leeway_of(options: BuildOptions, layout: Layout) -> int:
+    """The largest shortage of flash for which the default slots stay where they are.
+
+    Devices depend on the places that release 0.1.0 chose, so this is what the code has grown by
+    since then. `make bench` checks it against that release's builds.
+    """
+    swaps_in_plain_c = layout.mode != "overwrite" and layout.board.kernels == "c"
+    return 1900 + 800 * options.recovery + 1400 * swaps_in_plain_c
+
+
 def fit(
-    size_of: Callable[[Layout, Lean], int], layout: Layout, slots_may_move: bool
+    size_of: Callable[[Layout, Lean], int], layout: Layout, leeway: int | None
 ) -> tuple[Layout, Lean]:
     """The fastest code that fits, and its layout. It is the last that `size_of` compiled.
 
-    The store gets a third bank only where that costs neither speed nor the slots' places.
+    With no `leeway`, the slots never move. The store gets a third bank only where that costs
+    neither speed nor the slots' places.
     """
     bank = layout.store.size // 2
     if layout.board.third_bank and not layout.extra_bank.size and layout.code.size > bank:
         roomy = layout.with_extra_bank(bank)
         if size_of(roomy, Lean.NO) <= roomy.code.size:
             return roomy, Lean.NO
-    steps = [lean for lean in Lean if not (slots_may_move and lean is Lean.NO_LOG)]
     while True:
         room, sizes = layout.code.size, {}
-        for lean in steps:
+        for lean in Lean:
             sizes[lean] = size_of(layout, lean)
-            shortage = sizes[lean] - room
-            if shortage <= 0:
+            if sizes[lean] <= room:
                 return layout, lean
-            if slots_may_move and lean is Lean.COMPILER and shortage > _SMALL_SHORTAGE:
+            if leeway is not None and lean is Lean.COMPILER and sizes[lean] - room > leeway:
                 break
-        if not slots_may_move:
+        if leeway is None:
             least = min(sizes.values())
             raise PqbootError(
                 f"the bootloader takes {least} bytes, but the layout leaves it {room}; "
                 f"enlarge boot by {least - room} bytes or more"
             )
-        layout = layout.with_room_for(sizes[Lean.COMPILER])
+        layout = layout.with_room_for(max(sizes[Lean.COMPILER] - leeway, room + 1))

@@ -49,6 +49,11 @@ void pqb_mode_set_copy(pqb_step *copy, const pqb_transfer *transfer, uint32_t im
     }
 }
 
+bool pqb_mode_spares_source(const pqb_transfer *transfer, uint32_t copies)
+{
+    return !pqb_keeps_outgoing() || pqb_exchange_spares_source(transfer, copies);
+}
+
 bool pqb_mode_spoils_outgoing_early(const pqb_transfer *transfer)
 {
     return !pqb_keeps_outgoing() || pqb_order_of(transfer) == PQB_ORDER_MOVE;

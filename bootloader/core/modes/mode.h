@@ -31,6 +31,9 @@ uint32_t pqb_mode_count_copies(const pqb_transfer *transfer, uint32_t image);
 void pqb_mode_set_copy(pqb_step *copy, const pqb_transfer *transfer, uint32_t image,
                        uint32_t number);
 
+/* Whether the incoming image still lies whole at its address after that many copies. */
+bool pqb_mode_spares_source(const pqb_transfer *transfer, uint32_t copies);
+
 /* Whether two copies are sure to spoil the image that was in the primary slot. */
 bool pqb_mode_spoils_outgoing_early(const pqb_transfer *transfer);
 

@@ -97,6 +97,18 @@ static pqb_swap_type read_request(uint32_t image)
     return pqb_keeps_outgoing() && type == PQB_SWAP_PERMANENT ? pqb_update_request(image) : type;
 }
 
+/* A request that a power cut left half erased can come back, and then names the trial's backup. Were
+ * that to go on trial itself, the failed image would be the one to go back to. */
+static bool asks_for_the_backup(const pqb_facts *facts, uint32_t image, const pqb_state *state)
+{
+    const pqb_verdict *upload = &facts->offer[image];
+    const pqb_image_state *stored = &state->images[image];
+
+    return pqb_keeps_outgoing() && (facts->unconfirmed >> image & 1u) && !stored->no_backup &&
+           upload->status == PQB_OK && upload->address == pqb_backup_address(image) &&
+           upload->claims.tag == stored->transfer.outgoing_tag;
+}
+
 static bool observe_request(pqb_facts *facts, uint32_t image, const pqb_state *state)
 {
     const pqb_swap_type type = facts->cancelled >> image & 1u ? PQB_SWAP_NONE : read_request(image);
@@ -109,6 +121,10 @@ static bool observe_request(pqb_facts *facts, uint32_t image, const pqb_state *s
     pqb_log("image %u update requested (%s)", (unsigned)image,
             type == PQB_SWAP_TEST ? "test" : "permanent");
     pqb_mode_find_upload(update, image, state);
+    if (asks_for_the_backup(facts, image, state)) {
+        facts->requests[image].type = PQB_SWAP_NONE;
+        return false;
+    }
     if (update->status == PQB_OK && is_a_downgrade(update, &facts->primary[image])) {
         update->status = PQB_ERR_OLDER_VERSION;
     }

@@ -1,6 +1,5 @@
 #include "reconcile.h"
 
-#include "../modes/exchange.h"
 #include "../modes/mode.h"
 #include "decide.h"
 #include "observe.h"
@@ -43,7 +42,7 @@ static bool source_is_untouched(const pqb_step *next, uint32_t image, const pqb_
 
     return !pqb_keeps_outgoing() ||
            (state->turned_back_at == 0 && next->steps_after >= 2 && next->image <= image &&
-            pqb_exchange_spares_source(&state->images[image].transfer, copies_done));
+            pqb_mode_spares_source(&state->images[image].transfer, copies_done));
 }
 
 /* It and those tied to it were to be reverted for want of a confirmation that has come since. */

@@ -35,12 +35,6 @@ class Released:
         """The bytes that it left unused in its tightest layout."""
         return (self.room - self.size) % load_board(self.options["board"]).boot_align
 
-    @property
-    def had_moved_slots(self):
-        board = load_board(self.options["board"])
-        default = load_layout(board.layout_file, board, board.defaults.mode)
-        return "layout" not in self.options and self.boot != default.boot.size
-
     def build_options(self, key_of_kind):
         options = dict(self.options)
         options["keys"] = tuple(map(key_of_kind, options.pop("kinds", ["ml-dsa-65"])))
