@@ -12,21 +12,29 @@ target_include_directories(pqb_slots INTERFACE include)
 pqb_core_sources(pqb_slots flash/flash.c flash/layout.c flash/outcome.c flash/slot.c
                  flash/trailer.c image/image.c image/tlv.c status.c)
 
-# pqb_add_core(NAME [NO_LOG] [DOUBLE_CHECK] [CIPHER target] [ACCELERATOR target] [VERSION x.y.z]):
-# the boot logic, up to pqb_boot(). VERSION is what it tells applications of itself.
+# pqb_add_core(NAME [NO_LOG] [DOUBLE_CHECK [SANDBOX]] [CIPHER target] [ACCELERATOR target]
+#              [VERSION x.y.z]):
+# the boot logic, up to pqb_boot(). VERSION is what it tells applications of itself. SANDBOX needs
+# the port of pqb/sandbox.h, and no ACCELERATOR.
 function(pqb_add_core name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_LOG;DOUBLE_CHECK" "CIPHER;ACCELERATOR;VERSION" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_LOG;DOUBLE_CHECK;SANDBOX" "CIPHER;ACCELERATOR;VERSION" "")
   add_library(${name} INTERFACE)
   target_link_libraries(${name} INTERFACE pqb_slots)
   pqb_core_sources(${name} boot.c)
-  pqb_core_sources(${name} auth/authenticate.c auth/digest.c auth/proof.c
-                   auth/scheme_mldsa.c auth/trust.c auth/verify_once.c)
+  pqb_core_sources(${name} auth/authenticate.c auth/digest.c auth/scheme_mldsa.c auth/trust.c
+                   auth/verify_once.c)
   pqb_core_sources(${name} store/banks.c store/key_ids.c store/migrate.c store/store.c)
   pqb_core_sources(${name} modes/exchange.c modes/mode.c modes/overwrite.c modes/swap_move.c
                    modes/swap_offset.c)
   pqb_core_sources(${name} update/carry_out.c update/decide.c update/execute.c update/observe.c
                    update/on_failure.c update/reconcile.c update/record.c update/report.c
                    update/steps.c update/swap.c update/trial.c)
+  if(arg_SANDBOX)
+    pqb_core_sources(${name} sandbox/inside.c sandbox/monitor.c sandbox/proof_inside.c)
+    target_compile_definitions(${name} INTERFACE PQB_SANDBOX=1)
+  else()
+    pqb_core_sources(${name} auth/proof.c)
+  endif()
   if(arg_CIPHER)
     pqb_core_sources(${name} ../encryption/encrypted_form.c ../encryption/swap_keys.c)
     target_compile_definitions(${name} INTERFACE PQB_CONFIDENTIAL=1)
@@ -62,7 +70,7 @@ function(pqb_add_bootloader name)
   target_compile_definitions(${name} INTERFACE PQB_BOOTLOADER=1)
   if(DEFINED arg_MEASURED_BOOT)
     string(REPLACE "." "," version ${arg_MEASURED_BOOT})
-    pqb_core_sources(${name} measure.c)
+    pqb_core_sources(${name} boot_record.c measure.c)
     target_compile_definitions(${name} INTERFACE PQB_MEASURED_BOOT=1 PQB_VERSION=${version}
                                PQB_HAS_RECOVERY=$<BOOL:${arg_RECOVERY}>)
   endif()

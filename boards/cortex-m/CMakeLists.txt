@@ -15,6 +15,9 @@ target_sources(pqb_cortex_m_bootloader INTERFACE bootloader_main.c)
 target_link_libraries(pqb_cortex_m_bootloader INTERFACE pqb_cortex_m)
 target_link_options(pqb_cortex_m_bootloader INTERFACE -T${CMAKE_CURRENT_LIST_DIR}/bootloader.ld)
 
+add_library(pqb_board_sandbox INTERFACE)
+target_sources(pqb_board_sandbox INTERFACE sandbox.c sandbox_reset.S sandbox_switch.S)
+
 add_library(pqb_cortex_m_application INTERFACE)
 target_link_libraries(pqb_cortex_m_application INTERFACE pqb_cortex_m)
 target_link_options(pqb_cortex_m_application INTERFACE -T${CMAKE_CURRENT_LIST_DIR}/application.ld)

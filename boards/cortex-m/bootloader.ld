@@ -8,6 +8,8 @@ MEMORY
     RAM (rw) : ORIGIN = pqb_ram_start, LENGTH = pqb_ram_end - pqb_ram_start
 }
 
-pqb_stack_size = pqb_boot_stack_size;
+has_sandbox = DEFINED(pqb_sandbox_svc_handler);
+pqb_stack_size = has_sandbox ? pqb_monitor_stack_size : pqb_boot_stack_size;
 
 INCLUDE sections.ld
+INCLUDE sandbox.ld

@@ -17,7 +17,8 @@ extern const char pqb_flash_start[];
 extern const char pqb_flash_end[];
 extern const char pqb_boot_start[];
 extern const char pqb_store_start[];
-extern const char pqb_secret_start[]; /* the boot partition's last sector */
+extern const char pqb_secret_start[];  /* the boot partition's last sector */
+extern const char pqb_factory_start[]; /* from here on, the bootloader never writes it */
 extern const char pqb_boot_end[];
 extern const char pqb_ram_start[];
 extern const char pqb_ram_end[];

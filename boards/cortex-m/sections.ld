@@ -18,12 +18,12 @@ SECTIONS
     } > RAM
 
     .data : ALIGN(4) {
-        *(.data .data.*)
+        EXCLUDE_FILE(*pqb_sandboxed.a:*) *(.data .data.*)
         . = ALIGN(4);
     } > RAM AT > FLASH
 
     .bss (NOLOAD) : {
-        *(.bss .bss.* COMMON)
+        EXCLUDE_FILE(*pqb_sandboxed.a:*) *(.bss .bss.* COMMON)
         . = ALIGN(16); /* pqb_hand_over wipes 16 bytes a step */
     } > RAM AT > RAM
 

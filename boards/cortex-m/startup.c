@@ -1,6 +1,6 @@
 /* The vector table and C's start-up, for the bootloader and for the sample applications. */
 #include "cortex_m.h"
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 
 #include <string.h>
 
@@ -39,6 +39,19 @@ void pqb_fault_handler(void) __attribute__((weak, alias("unexpected_exception"))
 void pqb_svc_handler(void) __attribute__((weak, alias("unexpected_exception")));
 void pqb_systick_handler(void) __attribute__((weak, alias("unexpected_exception")));
 
+#if PQB_SANDBOX
+void pqb_sandbox_reset_handler(void);
+void pqb_sandbox_fault_handler(void); /* passes on what is not the sandbox's */
+void pqb_sandbox_svc_handler(void);
+#define ON_RESET pqb_sandbox_reset_handler
+#define ON_FAULT pqb_sandbox_fault_handler
+#define ON_SVC pqb_sandbox_svc_handler
+#else
+#define ON_RESET pqb_reset_handler
+#define ON_FAULT pqb_fault_handler
+#define ON_SVC pqb_svc_handler
+#endif
+
 typedef void (*handler)(void);
 
 /* The core's exceptions only: nothing here enables a peripheral's interrupt. */
@@ -59,11 +72,10 @@ _Static_assert(sizeof(vector_table) == 16 * sizeof(handler), "the core has 16 ve
 
 __attribute__((used, section(".vectors"))) const vector_table pqb_vectors = {
     .stack_top = pqb_stack_top,
-    .reset = pqb_reset_handler,
+    .reset = ON_RESET,
     .nmi = pqb_nmi_handler,
-    .faults = {pqb_fault_handler, pqb_fault_handler, pqb_fault_handler, pqb_fault_handler,
-               pqb_fault_handler},
-    .svc = pqb_svc_handler,
+    .faults = {ON_FAULT, ON_FAULT, ON_FAULT, ON_FAULT, ON_FAULT},
+    .svc = ON_SVC,
     .debug_monitor = unexpected_exception,
     .pend_sv = unexpected_exception,
     .systick = pqb_systick_handler,

@@ -2,6 +2,7 @@
  * gives a bus fault on every read until its sector is erased. So all reads are guarded. */
 #include "flash_range.h"
 #include "k64f.h"
+#include "own_flash.h"
 #include "pqb/port.h"
 
 #include <string.h>
@@ -57,6 +58,9 @@ bool pqb_port_flash_read(uint32_t address, void *out, size_t size)
 /* An interrupt's handler would run from flash. */
 static bool run_command(uint32_t code, uint32_t address)
 {
+    if (pqb_is_own_flash(address)) {
+        return false;
+    }
     const uint32_t mask = pqb_disable_interrupts();
 
     FTFE_FSTAT = FSTAT_REFUSALS;

@@ -16,11 +16,22 @@ __attribute__((noinline)) static bool is_locked(void)
     return true;
 }
 
-bool pqb_port_lock(void)
+static void protect(uint32_t regions)
 {
-    for (uint32_t region = 0; region < REGIONS; region++) {
+    for (uint32_t region = 0; region < regions; region++) {
         FTFE_FPROT(region / 8) &= (uint8_t)~(1u << region % 8);
     }
+}
+
+/* The region that the code shares with the store has to wait. */
+void pqb_port_lock_code(void)
+{
+    protect(PQB_LINKER_VALUE(pqb_store_start) / FLASH_REGION_SIZE);
+}
+
+bool pqb_port_lock(void)
+{
+    protect(REGIONS);
     return is_locked();
 }
 

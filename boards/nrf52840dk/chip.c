@@ -28,6 +28,7 @@ _Noreturn void pqb_port_start(uint32_t body)
 void pqb_port_watchdog_feed(void)
 {
     if (WDT_RUNSTATUS != 0) {
+#pragma GCC unroll 1 /* for the sake of flash */
         for (uint32_t channel = 0; channel < WDT_RR_COUNT; channel++) {
             WDT_RR(channel) = WDT_RELOAD;
         }

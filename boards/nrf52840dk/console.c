@@ -33,7 +33,7 @@ void pqb_console_close(void)
 }
 
 /* Returns once the byte has been sent, so that a reset or the hand-over cuts nothing off. */
-void pqb_port_console_put(uint8_t byte)
+__attribute__((noinline)) void pqb_port_console_put(uint8_t byte)
 {
     UART_TXD = byte;
     while (UART_EVENTS_TXDRDY == 0) {

@@ -43,14 +43,6 @@ pqb_raise_fence:
     str r2, [r0]
     dsb
     isb
-
-    /* A skipped store would otherwise leave a value that the application put there. */
-    ldr r1, =pqb_ram_start
-    movs r2, #0
-    movs r3, #0
-2:  stmia r1!, {r2, r3}
-    cmp sp, r1
-    bhi 2b
     bx lr
     .pool
     .size pqb_raise_fence, . - pqb_raise_fence

@@ -8,7 +8,7 @@ pqb_fence_code = ((0xff00 << fence_code_eighths) & 0xff00) | ((fence_code_bits -
 pqb_fence_all_ram = (LOG2CEIL(pqb_ram_end - pqb_ram_start) - 1) << 1;
 
 /* Whole eighths of one region, and the rest in eighths of a second, so as to take little RAM. */
-fence_ram_size = ABSOLUTE(ADDR(.bss)) + SIZEOF(.bss) - pqb_ram_start;
+fence_ram_size = pqb_arena_end - pqb_ram_start;
 fence_ram_bits = MAX(11, LOG2CEIL(fence_ram_size + 1));
 fence_ram_eighths = fence_ram_size >> (fence_ram_bits - 3);
 pqb_fence_own_ram = ((0xff00 << fence_ram_eighths) & 0xff00) | ((fence_ram_bits - 1) << 1);

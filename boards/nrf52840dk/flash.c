@@ -12,8 +12,9 @@ static void wait_until_ready(void)
     }
 }
 
-static void set_access(uint32_t access)
+__attribute__((noinline)) void pqb_nvmc_set_access(uint32_t access)
 {
+    wait_until_ready();
     NVMC_CONFIG = access;
     wait_until_ready();
 }
@@ -23,7 +24,7 @@ bool pqb_port_flash_write(uint32_t address, const void *data, size_t size)
     if (!pqb_is_flash(address, size) || (address | size) % sizeof(uint32_t) != 0) {
         return false;
     }
-    set_access(NVMC_WRITE);
+    pqb_nvmc_set_access(NVMC_WRITE);
     for (size_t offset = 0; offset < size; offset += sizeof(uint32_t)) {
         uint32_t word;
 
@@ -31,7 +32,7 @@ bool pqb_port_flash_write(uint32_t address, const void *data, size_t size)
         PQB_REGISTER(address + offset) = word;
         wait_until_ready();
     }
-    set_access(NVMC_READ_ONLY);
+    pqb_nvmc_set_access(NVMC_READ_ONLY);
     return true;
 }
 
@@ -40,9 +41,8 @@ bool pqb_port_flash_erase(uint32_t address)
     if (!pqb_is_flash(address, NVMC_PAGE_SIZE) || address % NVMC_PAGE_SIZE != 0) {
         return false;
     }
-    set_access(NVMC_ERASE);
+    pqb_nvmc_set_access(NVMC_ERASE);
     NVMC_ERASEPAGE = address;
-    wait_until_ready();
-    set_access(NVMC_READ_ONLY);
+    pqb_nvmc_set_access(NVMC_READ_ONLY);
     return true;
 }

@@ -8,6 +8,26 @@
 #define SECRET PQB_LINKER_VALUE(pqb_secret_start)
 #define END PQB_LINKER_VALUE(pqb_boot_end)
 
+/* The last two, as applications take free regions from the lowest up. */
+#define CODE_REGION 6u
+#define FACTORY_REGION 7u
+
+/* Not inlined, for the sake of flash. */
+__attribute__((noinline)) static void deny(uint32_t region, uint32_t start, uint32_t end,
+                                           uint32_t access)
+{
+    ACL_ADDR(region) = start;
+    ACL_SIZE(region) = end - start;
+    ACL_PERM(region) = access;
+    pqb_barrier();
+}
+
+void pqb_port_lock_code(void)
+{
+    deny(CODE_REGION, CODE, PQB_LINKER_VALUE(pqb_store_start), ACL_NO_WRITE);
+    deny(FACTORY_REGION, PQB_LINKER_VALUE(pqb_factory_start), END, ACL_NO_WRITE);
+}
+
 /* Not inlined, so that it shares no value with the writes or with its other call. */
 __attribute__((noinline)) static bool is_locked(void)
 {
@@ -18,17 +38,12 @@ __attribute__((noinline)) static bool is_locked(void)
 
 bool pqb_port_lock(void)
 {
-    ACL_ADDR(0) = CODE;
     if (PQB_HARDENED) {
         /* A 0 reads back even if a glitch skipped its write, and left the register unspent. */
         ACL_ADDR(0) = CODE;
     }
-    ACL_SIZE(0) = SECRET - CODE;
-    ACL_PERM(0) = ACL_NO_WRITE;
-    ACL_ADDR(1) = SECRET;
-    ACL_SIZE(1) = END - SECRET;
-    ACL_PERM(1) = ACL_NO_WRITE | ACL_NO_READ;
-    pqb_barrier();
+    deny(0, CODE, SECRET, ACL_NO_WRITE);
+    deny(1, SECRET, END, ACL_NO_WRITE | ACL_NO_READ);
     return is_locked();
 }
 

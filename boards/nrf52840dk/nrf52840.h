@@ -82,10 +82,13 @@
 /* The only pin that can reset the chip. The kit wires its RESET button to it. */
 #define RESET_PIN 18u
 
+/* Waits for any operation that is under way, and then for the change. */
+void pqb_nvmc_set_access(uint32_t access);
+
 /* Writes the settings that the board asks for into a blank UICR, and then resets. */
 void pqb_set_up_uicr(void);
 
-/* Turns the MPU on, and wipes the stack. */
+/* Turns the MPU on. */
 void pqb_raise_fence(void);
 
 /* Leaves the MPU as a reset does, and hands over. Halts unless this is image 0's vector table. */

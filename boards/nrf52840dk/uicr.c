@@ -11,13 +11,6 @@
 #define PQB_UICR_NFC_PINS_AS_GPIO 0
 #endif
 
-static void wait_for_nvmc(void)
-{
-    pqb_barrier();
-    while (NVMC_READY == 0) {
-    }
-}
-
 /* Only a word that is still `unset`, and can become `value`: one that is blank, or that a power cut
  * left half written. True if it has become that. The next boot then finds it set, so a reset that
  * follows from this cannot repeat. Not inlined, for the sake of flash. */
@@ -27,11 +20,9 @@ __attribute__((noinline)) static bool set_word(volatile uint32_t *word, uint32_t
     if ((*word & (unset | value)) != (unset | value)) {
         return false;
     }
-    NVMC_CONFIG = NVMC_WRITE;
-    wait_for_nvmc();
+    pqb_nvmc_set_access(NVMC_WRITE);
     *word = value;
-    wait_for_nvmc();
-    NVMC_CONFIG = NVMC_READ_ONLY;
+    pqb_nvmc_set_access(NVMC_READ_ONLY);
     return *word == value;
 }
 

@@ -115,6 +115,13 @@ __attribute__((noinline)) static bool is_locked(void)
            region_is_locked(1, pages(CODE, SECRET), RULES(MUBI_TRUE));
 }
 
+/* The last two regions, so that the application's own come first. */
+void pqb_port_lock_code(void)
+{
+    lock_region(6, pages(CODE, PQB_LINKER_VALUE(pqb_store_start)), RULES(MUBI_TRUE));
+    lock_region(7, pages(PQB_LINKER_VALUE(pqb_factory_start), END), RULES(MUBI_TRUE));
+}
+
 bool pqb_port_lock(void)
 {
     hide_from_cpu();

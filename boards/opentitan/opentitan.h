@@ -13,6 +13,8 @@ extern const char pqb_flash_start[];
 extern const char pqb_flash_end[];
 extern const char pqb_boot_start[];
 extern const char pqb_secret_start[];
+extern const char pqb_store_start[];
+extern const char pqb_factory_start[];
 extern const char pqb_boot_end[];
 
 /* Four-bit booleans. */

@@ -108,7 +108,9 @@ def new_command(folder: Path, board: str) -> None:
     "--measured-boot", is_flag=True, help="Leave each image's digest in RAM, for attestation."
 )
 @click.option(
-    "--double-check", is_flag=True, help="Authenticate every image twice, against glitches."
+    "--double-check",
+    is_flag=True,
+    help="Authenticate every image twice, in a sandbox, against glitches.",
 )
 @click.option(
     "--trial-watchdog",
@@ -134,6 +136,11 @@ def build_command(out: Path, hashes: tuple[str, ...], **choices: Any) -> None:
     say(f"build your application with: cmake --toolchain {toolchain}")
     for line in result.lean.notes():
         note(line)
+    if result.lacks_sandbox:
+        note(
+            "warning: --double-check has no sandbox here, so one glitch may still start a bad "
+            "image; it needs a Cortex-M with an MPU, --no-accelerator, and room in boot"
+        )
     default = load_layout(layout.board.layout_file, layout.board, layout.mode)
     if not options.layout and layout.boot != default.boot:
         note(

@@ -50,6 +50,12 @@ namespace Antmicro.Renode.Peripherals.Pqboot
 
         public bool IsProtected => regions.Count > 0;
 
+        // On a board that locks its code at reset: where the bootloader's last lock shows. Else -1.
+        public long LastToBeLocked { get; set; } = -1;
+
+        public bool IsLocked => regions.Exists(region =>
+            LastToBeLocked < 0 || (region.Start <= LastToBeLocked && LastToBeLocked < region.End));
+
         public void PowerOn(string path, long failingOperation)
         {
             Load(path);

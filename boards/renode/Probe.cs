@@ -24,7 +24,7 @@ namespace Antmicro.Renode.Peripherals.Pqboot
             this.flash = flash;
             this.ram = ram;
             cable = new SerialCable(console, () => flash.IsPowered);
-            polling = new PollingWatch(machine, cpu, ram, () => flash.IsProtected || handedOver,
+            polling = new PollingWatch(machine, cpu, ram, () => flash.IsLocked || handedOver,
                 address => mishaps.Add($"{Program} keeps reading 0x{address:x8}, which the emulator does "
                     + $"not model, at pc 0x{cpu.PC.RawValue:x}"));
             warnings = new WarningLog(polling.NoteWarning);
@@ -158,7 +158,7 @@ namespace Antmicro.Renode.Peripherals.Pqboot
         private bool IsAsleep => idleSlices >= 2;
 
         private (bool, bool, bool, bool) Milestones =>
-            (flash.IsPowered, flash.IsProtected, handedOver, IsAsleep && !handedOver);
+            (flash.IsPowered, flash.IsLocked, handedOver, IsAsleep && !handedOver);
 
         private IEnumerable<NorFlash> OtherMemories =>
             machine.GetPeripheralsOfType<NorFlash>().Distinct().Where(memory => memory != flash);
@@ -195,7 +195,7 @@ namespace Antmicro.Renode.Peripherals.Pqboot
             state = new
             {
                 powered = flash.IsPowered,
-                locked = flash.IsProtected,
+                locked = flash.IsLocked,
                 asleep = IsAsleep,
                 in_application = handedOver,
                 debugger_left = gdb?.HasLeft ?? false,

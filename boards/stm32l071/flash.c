@@ -1,5 +1,6 @@
 /* The program memory, which erases to zero. The CPU stalls while its own bank is busy. */
 #include "flash_range.h"
+#include "own_flash.h"
 #include "pqb/port.h"
 #include "stm32l071.h"
 
@@ -10,6 +11,9 @@ static bool operate(uint32_t operation, uint32_t address, uint32_t word)
 {
     uint32_t interrupt_mask;
 
+    if (pqb_is_own_flash(address)) {
+        return false;
+    }
     /* In an application: a key that is out of sequence, or meets an open lock, faults. */
     __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(interrupt_mask) : : "memory");
     if (!(FLASH->pecr & PECR_PELOCK)) {

@@ -3,6 +3,7 @@
  * Each 16-byte word has ECC. Reading one that a power cut tore raises the NMI, so every read is
  * watched. A page answers only through the alias of its own world: a secure image that has opened
  * pages to the other one can still read them here, but not change them. */
+#include "own_flash.h"
 #include "pqb/port.h"
 #include "stm32wba52.h"
 
@@ -130,6 +131,9 @@ static bool program_word(uint32_t address, const uint32_t parts[4])
 {
     uint32_t interrupts;
 
+    if (pqb_is_own_flash(address)) {
+        return false;
+    }
     begin_operation(FLASH_CR_PG);
     /* Nothing may come between the four stores. */
     __asm__ volatile("mrs %0, primask\n\tcpsid i" : "=r"(interrupts)::"memory");
@@ -159,7 +163,7 @@ bool pqb_port_flash_write(uint32_t address, const void *data, size_t size)
 
 bool pqb_port_flash_erase(uint32_t address)
 {
-    if (address % FLASH_PAGE_SIZE != 0 || address == 0 ||
+    if (address % FLASH_PAGE_SIZE != 0 || address == 0 || pqb_is_own_flash(address) ||
         locate(address, FLASH_PAGE_SIZE) != address) {
         return false;
     }

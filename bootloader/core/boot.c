@@ -7,7 +7,7 @@
 #include "update/reconcile.h"
 #include "update/record.h"
 
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 
 #include <string.h>
 
@@ -73,7 +73,12 @@ static bool save(boot_context *boot)
     if (pqb_flash_layout()->extra_bank.size != 0 && boot->facts.fresh != 0 && !starts_trial) {
         store->unsaved = true;
     }
-    while (store->unsaved || (!starts_trial && pqb_banks_need_a_copy(&store->banks))) {
+    /* With a second copy, a bank that a glitch erases takes no counter with it. */
+    bool wants_a_copy = PQB_SANDBOX && store->unsaved;
+
+    while (store->unsaved ||
+           (!starts_trial && (wants_a_copy || pqb_banks_need_a_copy(&store->banks)))) {
+        wants_a_copy &= store->unsaved;
         before_erasing(boot);
         if (!pqb_store_save(store)) {
             pqb_log("flash error in the store; updates wait");
@@ -91,6 +96,7 @@ static pqb_swap_result resume(boot_context *boot)
     pqb_log("resuming an interrupted swap");
     before_erasing(boot);
     pqb_reconcile(&boot->store, &boot->facts);
+    pqb_forget_primaries(&boot->facts);
     return pqb_swap_resume(&boot->store);
 }
 
@@ -109,7 +115,7 @@ static pqb_swap_result update(boot_context *boot)
     return result;
 }
 
-/* Keeps what the next round needs to know of a swap, and drops what no longer holds. */
+/* Keeps what the next round needs to know of a swap. */
 static void note_swap(boot_context *boot, pqb_swap_result result)
 {
     for (uint32_t image = 0; image < pqb_flash_layout()->image_count; image++) {
@@ -120,9 +126,6 @@ static void note_swap(boot_context *boot, pqb_swap_result result)
         if (transfer->incoming_size != 0 && result == PQB_SWAP_CANCELLED) {
             boot->facts.cancelled |= 1u << image;
         }
-    }
-    if (PQB_HARDENED) {
-        pqb_wipe(boot->facts.primary, sizeof boot->facts.primary); /* sealed for other bytes */
     }
 }
 
@@ -135,7 +138,8 @@ static bool may_start(const pqb_facts *facts)
     if (fit != PQB_OK) {
         pqb_log("image %u refused: %s", (unsigned)culprit, pqb_status_text(fit));
     }
-    for (uint32_t image = 0; PQB_HARDENED && image < layout->image_count; image++) {
+    /* Image 0's seal goes into the address that is started. */
+    for (uint32_t image = 1; PQB_HARDENED && image < layout->image_count; image++) {
         if (pqb_sealed_address(&facts->primary[image]) != layout->slots[image].primary.start) {
             return false;
         }
@@ -143,31 +147,66 @@ static bool may_start(const pqb_facts *facts)
     return fit == PQB_OK && facts->bad == 0;
 }
 
-pqb_boot_result pqb_boot(uint32_t *body)
+/* Brings the slots and the store to rest. The result says only whether that worked. */
+static pqb_boot_result bring_to_rest(boot_context *boot)
 {
-    boot_context boot = {0};
-    const pqb_verdict *first = &boot.facts.primary[0];
-
-    if (!load(&boot.store)) {
+    if (!load(&boot->store)) {
         return PQB_BOOT_NOTHING;
     }
-    pqb_swap_result swap = resume(&boot);
+    pqb_swap_result swap = resume(boot);
     do {
         if (swap == PQB_SWAP_STALLED) {
             return PQB_BOOT_RETRY;
         }
-        note_swap(&boot, swap);
-        pqb_observe_primaries(&boot.facts, &boot.store);
+        note_swap(boot, swap);
+        pqb_observe_primaries(&boot->facts, &boot->store);
         if (swap == PQB_SWAP_STOPPED) {
             break;
         }
-        if (!pqb_record_primaries(&boot.store, &boot.facts)) {
+        if (!pqb_record_primaries(&boot->store, &boot->facts)) {
             return PQB_BOOT_RETRY;
         }
         /* A confirmed image's counter is in flash before any update is checked against it. */
-        swap = save(&boot) && boot.swaps < MAX_SWAPS ? update(&boot) : PQB_SWAP_NOT_NEEDED;
+        swap = save(boot) && boot->swaps < MAX_SWAPS ? update(boot) : PQB_SWAP_NOT_NEEDED;
     } while (swap != PQB_SWAP_NOT_NEEDED);
+    return PQB_BOOT_READY;
+}
 
+/* Whether flash lacks a counter or a revocation that the primary images call for. A glitch can
+ * make that so by any of many ways, all of which look like failing flash. */
+static bool commit_is_missing(boot_context *boot)
+{
+    pqb_store *store = &boot->store;
+    bool raises = false;
+
+    for (uint32_t image = 0; image < pqb_flash_layout()->image_count; image++) {
+        raises |= boot->facts.primary[image].raises;
+    }
+    if (!raises) {
+        return false;
+    }
+    pqb_store_load(store);
+    if (!pqb_swap_settle(store)) {
+        return true;
+    }
+    store->unsaved = false;
+    pqb_weigh_primaries(&boot->facts, &store->record.state);
+    return !pqb_record_primaries(store, &boot->facts) || store->unsaved;
+}
+
+pqb_boot_result pqb_boot(uint32_t *body)
+{
+    PQB_OFF_STACK boot_context boot;
+    const pqb_verdict *first = &boot.facts.primary[0];
+
+    memset(&boot, 0, sizeof boot);
+    pqb_boot_result result = bring_to_rest(&boot);
+    if (PQB_SANDBOX && result == PQB_BOOT_READY && commit_is_missing(&boot)) {
+        result = bring_to_rest(&boot);
+    }
+    if (result != PQB_BOOT_READY) {
+        return result;
+    }
     if (PQB_CONFIDENTIAL) {
         pqb_wipe(boot.facts.offer, sizeof boot.facts.offer); /* recovery may run next */
     }

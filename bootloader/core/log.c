@@ -11,17 +11,24 @@ static void put_text(const char *text)
     }
 }
 
-static void put_number(unsigned value)
+char *pqb_log_digits(pqb_digits digits, const uint32_t *number)
 {
-    char digits[sizeof "4294967295"];
-    char *first = &digits[sizeof digits - 1];
+    char *first = &digits[sizeof(pqb_digits) - 1];
+    uint32_t value = *number;
 
     *first = '\0';
     do {
         *--first = (char)('0' + (value % 10));
         value /= 10;
     } while (value > 0);
-    put_text(first);
+    return first;
+}
+
+static void put_number(uint32_t value)
+{
+    pqb_digits digits;
+
+    put_text(pqb_log_digits(digits, &value));
 }
 
 void pqb_log(const char *format, ...)

@@ -28,11 +28,16 @@ static void watch_any_trial(void)
 }
 #endif
 
+__attribute__((weak)) void pqb_port_lock_code(void)
+{
+}
+
 _Noreturn void pqb_main(void)
 {
     uint32_t body = 0;
 
     pqb_port_init();
+    pqb_port_lock_code();
     if (pqb_trust_policy()->development) {
         pqb_log("WARNING: this build trusts the development key; do not ship it");
     }

@@ -26,6 +26,24 @@
 #define IF_CONFIDENTIAL(text)
 #endif
 
+#if !defined(PQB_IMAGE_COUNT_LIMIT) || PQB_IMAGE_COUNT_LIMIT > 1
+#define IF_SEVERAL_IMAGES(text) text
+#else
+#define IF_SEVERAL_IMAGES(text)
+#endif
+
+#ifndef PQB_POLICY_TAKES_ANY_PRODUCT
+#define IF_UUIDS(text) text
+#else
+#define IF_UUIDS(text)
+#endif
+
+#ifndef PQB_POLICY_TAKES_OLDER_VERSIONS
+#define IF_VERSIONS(text) text
+#else
+#define IF_VERSIONS(text)
+#endif
+
 #if PQB_HAS_ECDSA || !PQB_BOOTLOADER
 #define IF_ECDSA(text) text
 #else
@@ -58,16 +76,16 @@
     TEXT(PQB_ERR_KEY_REVOKED, "revoked key")                                                       \
     TEXT(PQB_ERR_PUBLIC_KEY, "public key missing or wrong")                                        \
     TEXT(PQB_ERR_MAY_NOT_REVOKE, "key may not revoke that key")                                    \
-    TEXT(PQB_ERR_WRONG_PRODUCT, "wrong vendor or class UUID")                                      \
+    TEXT(PQB_ERR_WRONG_PRODUCT, IF_UUIDS("wrong vendor or class UUID"))                            \
     TEXT(PQB_ERR_ROLLBACK, "security counter too low (rollback)")                                  \
     TEXT(PQB_ERR_HASH_UNSUPPORTED, "hash kind not built in")                                       \
     TEXT(PQB_ERR_HASH, "hash mismatch")                                                            \
     TEXT(PQB_ERR_SIGNATURE, "bad ML-DSA signature")                                                \
     TEXT(PQB_ERR_CLASSICAL, IF_ECDSA("ECDSA signature missing or bad"))                            \
     TEXT(PQB_ERR_WRONG_ADDRESS, "not linked for this slot")                                        \
-    TEXT(PQB_ERR_OLDER_VERSION, "older version")                                                   \
+    TEXT(PQB_ERR_OLDER_VERSION, IF_VERSIONS("older version"))                                      \
     TEXT(PQB_ERR_DEPENDENCY, "dependency not met")                                                 \
-    TEXT(PQB_ERR_STRANDS_IMAGE, "revocation leaves an image without a key")                        \
+    TEXT(PQB_ERR_STRANDS_IMAGE, IF_SEVERAL_IMAGES("revocation leaves an image without a key"))     \
     TEXT(PQB_ERR_OTHER_RECIPIENT, IF_CONFIDENTIAL("encrypted for another device's key"))           \
     TEXT(PQB_ERR_NO_DECRYPTION_KEY,                                                                \
          IF_CONFIDENTIAL("the device has no decryption key or no secret"))                         \

@@ -1,7 +1,7 @@
 /* P-384 through Mbed TLS's big numbers, which are allocated from a static pool. */
 #include "ecdsa.h"
 
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 
 #include <mbedtls/ecdsa.h>
 #include <mbedtls/memory_buffer_alloc.h>
@@ -42,7 +42,7 @@ bool pqb_p384_verify(const uint8_t point[2 * PQB_P384_SIZE],
     mbedtls_ecdsa_restart_init(&progress);
     mbedtls_ecp_set_max_ops(MULTIPLICATIONS_BETWEEN_FEEDS);
     do {
-        pqb_port_watchdog_feed();
+        pqb_reach_watchdog();
         result =
             mbedtls_ecdsa_verify_restartable(&group, digest, digest_size, &key, &r, &s, &progress);
     } while (result == MBEDTLS_ERR_ECP_IN_PROGRESS);

@@ -1,5 +1,6 @@
 #include "encrypted_form.h"
 
+#include "../core/auth/privileged.h"
 #include "../core/auth/proof.h"
 #include "../core/auth/scheme_mldsa.h"
 
@@ -31,7 +32,7 @@ pqb_status pqb_envelope_check(pqb_verdict *verdict, pqb_digests *digests, const 
     }
 
     /* Only now is the decryption key touched, and with the very copy in RAM that was signed. */
-    status = pqb_cipher_open(verdict->key, envelope, field->size);
+    status = pqb_pass_open_envelope(verdict, envelope, field->size);
     if (status != PQB_OK) {
         return status;
     }

@@ -39,7 +39,7 @@ static bool key_of(uint8_t key[PQB_BODY_KEY_SIZE], const pqb_swap_keys *keys, bo
 }
 
 bool pqb_swap_keys_for_backup(uint8_t key[PQB_BODY_KEY_SIZE], const pqb_state *state,
-                              uint32_t index, const pqb_image *image)
+                              uint32_t index, pqb_area body)
 {
     const pqb_swap_keys *keys = &state->swap_keys[index];
     const pqb_transfer *last = &state->images[index].transfer;
@@ -48,10 +48,9 @@ bool pqb_swap_keys_for_backup(uint8_t key[PQB_BODY_KEY_SIZE], const pqb_state *s
     const bool incoming =
         last->progress == PQB_TRANSFER_ABANDONED ||
         (pqb_keeps_outgoing() && (last->progress == PQB_TRANSFER_OPEN || last->outgoing_size == 0));
-    const pqb_area *body = incoming ? &keys->incoming_body : &keys->backup_body;
+    const pqb_area *kept = incoming ? &keys->incoming_body : &keys->backup_body;
 
-    return body->start == image->header.header_size && body->size == image->header.body_size &&
-           key_of(key, keys, incoming);
+    return kept->start == body.start && kept->size == body.size && key_of(key, keys, incoming);
 }
 
 bool pqb_swap_keys_prepare(pqb_state *state, uint32_t sequence, uint32_t index,

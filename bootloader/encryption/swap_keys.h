@@ -11,10 +11,10 @@
 /* Whether the device has the secret that all of this depends on. */
 bool pqb_swap_keys_available(void);
 
-/* The key of the image that the last swap left in the update slot. False if `image` cannot be that
- * one. */
+/* The key of the image that the last swap left in the update slot. False if one with this body
+ * cannot be that one. */
 bool pqb_swap_keys_for_backup(uint8_t key[PQB_BODY_KEY_SIZE], const pqb_state *state,
-                              uint32_t index, const pqb_image *image);
+                              uint32_t index, pqb_area body);
 
 /* Puts a swap's keys into the state. `outgoing` is NULL if no backup is made. */
 bool pqb_swap_keys_prepare(pqb_state *state, uint32_t sequence, uint32_t index,

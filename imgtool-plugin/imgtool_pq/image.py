@@ -42,6 +42,12 @@ _UNPROTECTED_SIZES = {
     tlv.ED25519: (64, 64),
     tlv.PURE_MARKER: (1, 1),
 }
+_AT_MOST_ONCE = {
+    "hashes": set(tlv.HASHES),
+    "classical keys": {tlv.KEY_HASH, tlv.CLASSICAL_KEY},
+    "classical signatures": {tlv.RSA2048, tlv.ECDSA, tlv.RSA3072, tlv.ED25519},
+    "pure markers": {tlv.PURE_MARKER},
+}
 
 
 class Record(NamedTuple):
@@ -229,7 +235,8 @@ def _unprotected(area: bytes) -> list[Record]:
         if record.kind not in _UNPROTECTED_SIZES:
             raise Refused(Cause.TLV_UNPROTECTED, f"type {record.kind:#x}")
         _check_size(record, _UNPROTECTED_SIZES)
-        if record.kind in tlv.HASHES and any(other.kind in tlv.HASHES for other in found):
-            raise Refused(Cause.TLV_REPEATED, "there are two hashes")
+        for name, kinds in _AT_MOST_ONCE.items():
+            if record.kind in kinds and any(other.kind in kinds for other in found):
+                raise Refused(Cause.TLV_REPEATED, f"there are two {name}")
         found.append(record)
     return found

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import struct
 from collections.abc import Iterable
 
 from imgtool_pq import expanded
@@ -10,6 +11,7 @@ from imgtool_pq.policy import STORAGES, Policy, TrustedClassicalKey, TrustedKey
 _STORAGE_NAMES = {"whole": "PQB_KEY_WHOLE", "expanded": "PQB_KEY_EXPANDED", "id": "PQB_KEY_ID_ONLY"}
 _ID_LABEL = b"pqboot policy id v1\0"
 _BYTES_PER_LINE = 12
+_CHECKSUM_FACTOR = 0x01000193
 
 
 def policy_id(policy: Policy) -> bytes:
@@ -62,6 +64,10 @@ def render_key_table(policy: Policy) -> str:
         "vendor_uuid": vendor,
         "class_uuids": f"{{{', '.join(classes)}}}",
     }
+    if "expanded" in policy.storages:
+        sums = (f"{_checksum(_stored_bytes(key)):#010x}u" for key in policy.keys)
+        parts.append(f"static const uint32_t checksums[] = {_braces(sums, 0)};")
+        fields["checksums"] = "checksums"
     parts.append(f"static const pqb_policy policy = {_struct(fields, 0)};")
     parts.append("const pqb_policy *pqb_trust_policy(void)\n{\n    return &policy;\n}")
     return "\n\n".join(parts) + "\n"
@@ -69,6 +75,14 @@ def render_key_table(policy: Policy) -> str:
 
 def _stored_bytes(key: TrustedKey) -> bytes:
     return expanded.expand(key.key) if key.storage == "expanded" else key.key.public
+
+
+def _checksum(stored: bytes) -> int:
+    """As bootloader/core/auth/scheme_mldsa.c computes it."""
+    total = 0
+    for (word,) in struct.iter_unpack("<I", stored):
+        total = (total + word) * _CHECKSUM_FACTOR % 2**32
+    return total
 
 
 def _mask(bits: Iterable[int]) -> int:

@@ -23,11 +23,23 @@ SIZE = 128 * KIB
 SIZES = {"1k": KIB, "16k": 16 * KIB, "128k": SIZE, "1m": MIB, "4m": 4 * MIB}
 MCUBOOT = {"peer": 34_400_000, "peer_name": "MCUboot, P-256"}
 WOLFBOOT = {"peer": 10_100_000, "peer_name": "wolfBoot, ML-DSA-65"}
+# --double-check without its sandbox, and what that may add: 5% of time, 2 KiB and 1.25 KiB.
+BUDGETS = {
+    "double_flash": 26_684 + 2 * KIB,
+    "double_ram": 3_640 + 1280,
+    "double_reserved_ram": 4_352 + 1280,
+    "double_install": 37_088_273 * 105 // 100,
+    "double_later_boot": 1_017_203 * 105 // 100,
+}
 WIDE_SLOT = 4 * MIB + 64 * KIB
 
 
 def _cycles(name, boot, budget=None, **peer):
     return Figure(f"{name}_cycles", boot.cycles, budget, profile=boot.profile, **peer)
+
+
+def budget(option, what):
+    return BUDGETS.get(f"{option}_{what}")
 
 
 def _write_key(path, key):
@@ -160,19 +172,20 @@ class Boots:
             bootloader = self._bootloader(name, **options)
             device = self._device(bootloader, SIZE, *flags)
             install, later = device.boot(writes=True), device.boot(writes=False)
-            stack = max(install.stack, later.stack)
+            stack, program = max(install.stack, later.stack), Program(bootloader.elf)
             if name != "p384":  # Mbed TLS calls its allocator and its reduction through pointers
-                proven = Program(bootloader.elf).from_reset().size
+                proven = program.from_reset().size
                 if proven < stack:
                     raise RuntimeError(f"{name}: painting finds {stack} bytes, the proof {proven}")
                 stack = proven
-            figures += [
-                Figure(f"option_{name}_flash_bytes", bootloader.flash_size),
-                Figure(f"option_{name}_stack_bytes", stack, bootloader.stack),
-                Figure(f"option_{name}_ram_bytes", stack + bootloader.static_ram),
-                _cycles(f"option_{name}_install_128k", install),
-                _cycles(f"option_{name}_later_boot_128k", later),
-            ]
+            ram = stack + program.in_sandbox().size + bootloader.static_ram
+            sizes = {"flash": bootloader.flash_size, "ram": ram}
+            sizes |= {"reserved_ram": bootloader.used_ram} if name == "double" else {}
+            for what, size in sizes.items():
+                figures.append(Figure(f"option_{name}_{what}_bytes", size, budget(name, what)))
+            figures.append(Figure(f"option_{name}_stack_bytes", stack, bootloader.stack))
+            for what, boot in (("install", install), ("later_boot", later)):
+                figures.append(_cycles(f"option_{name}_{what}_128k", boot, budget(name, what)))
         return figures
 
     def scaling(self):

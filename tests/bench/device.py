@@ -7,6 +7,7 @@ import struct
 
 from pqboot.build import build
 from pqboot.config.options import BuildOptions
+from tests.support.board.skips import symbols
 from tests.support.cortex_m.machine import RAM, Machine
 from tests.support.proof_model import MARKER
 from tests.support.signing.tool import imgtool_pq
@@ -23,7 +24,10 @@ class Bootloader:
         self.flash_size = len(self.build.bootloader())
         self.machine = Machine(self.elf)
         self.stack = self.machine.symbols["pqb_stack_top"] - RAM  # as reserved by the link
-        self.static_ram = self.machine.static_ram - self.stack
+        names = symbols(self.elf)
+        sandbox_stack = names["pqb_sandbox_stack_size"] * ("pqb_sandbox_main" in names)
+        self.static_ram = self.machine.static_ram - self.stack - sandbox_stack
+        self.used_ram = names["pqb_used_ram_end"] - RAM
         self.body = self.layout.images[0].primary.start + self.layout.header_size
 
     def signed(self, size, *flags, version="1.0.0"):

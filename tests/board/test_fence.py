@@ -6,20 +6,9 @@ import pytest
 
 from pqboot.testing import Outcome
 from tests.board.monitor_bus import read
-from tests.support.board.skips import symbols
+from tests.support.board.skips import divert, set_register, symbols
 
 LINK_REGISTER = 14
-
-
-def divert(firmware, function, *statements):
-    """A Renode command: the first call of the function runs these first."""
-    address = symbols(firmware.folder / "bootloader.elf")[function]
-    script = "; ".join([*statements, f"self.RemoveHooksAt({address})"])
-    return f'cpu AddHook {address} "{script}"'
-
-
-def set_register(number, value):
-    return f"self.SetRegisterUlong({number}, {value})"
 
 
 def test_a_return_into_a_slot_runs_nothing(firmware):

@@ -20,7 +20,7 @@ from tests.support.cortex_m.stack_armv6m import Armv6mProgram
 BOARD = load_board("nrf52840dk")
 DEFAULT = load_layout(BOARD.layout_file, BOARD, "swap-move")
 LEEWAY = 2048
-SAVED = dict(zip(Lean, (0, 500, 6000, 7000, 8000, 9000), strict=True))
+SAVED = dict(zip(Lean, (0, 500, 6000, 7000, 8000, 8500, 9000), strict=True))
 
 
 def fitted(excess, slots_may_move):

@@ -6,6 +6,7 @@ import struct
 import pytest
 
 from tests.board.monitor_bus import SET_RESET_PIN, read
+from tests.board.variants import ROOMY_STM32L071
 from tests.support.board.command import pqboot
 from tests.support.board.fixtures import EXAMPLE_BOARD
 
@@ -18,7 +19,13 @@ THUMB_LOOP, RISCV_NOP, RISCV_LOOP = 0xE7FE, 0x13, 0x6F
 
 @pytest.fixture
 def watched(build_firmware):
-    return lambda board: build_firmware(board=board, mode="swap-move", trial_watchdog=PERIOD_MS)
+    def build(board):
+        layout = ROOMY_STM32L071 if board == "stm32l071" else None
+        return build_firmware(
+            board=board, layout=layout, mode="swap-move", trial_watchdog=PERIOD_MS
+        )
+
+    return build
 
 
 def new_device(firmware):

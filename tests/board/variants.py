@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+ROOMY_STM32L071 = Path(__file__).parent / "roomy_stm32l071.toml"
 VARIANTS = {
     "default": {},
     "swap-offset": {"mode": "swap-offset"},

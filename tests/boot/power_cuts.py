@@ -103,7 +103,7 @@ class PowerCuts(Campaign):
             self.fail(f"{fault}: {[*last_cut, settling]}")
 
     def _met_the_limit_of_two_banks(self):
-        """Replays the storm, to see whether it left a ghost, and then half erased the other bank."""
+        """Replays the storm, to see whether it left both banks half erased, one as a ghost."""
         banks, torn = banks_of(self.device.geometry), {}
         self.device.send(f"restore {BEFORE_PHASE}")
         for seed, cut in zip(self.trail[::2], self.trail[1::2], strict=False):

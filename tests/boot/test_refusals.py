@@ -44,6 +44,15 @@ FORGERIES = {
     "two counters": ({"before": COUNTER * 2}, "repeated TLV"),
     "two signers": ({"before": tlv(0xD0, bytes(36))}, "repeated TLV"),
     "two signatures": ({"before": tlv(0xD2, bytes(3309))}, "repeated TLV"),
+    "two classical keys": (
+        {"unprotected": tlv(0x01, bytes(32)) + tlv(0x02, bytes(91))},
+        "repeated TLV",
+    ),
+    "two classical signatures": (
+        {"unprotected": tlv(0x22, bytes(70)) + tlv(0x24, bytes(64))},
+        "repeated TLV",
+    ),
+    "two pure markers": ({"unprotected": tlv(0x25, b"\1") * 2}, "repeated TLV"),
     "two hashes": ({"unprotected": tlv(0x11, bytes(48))}, "repeated TLV"),
     "no hash": ({"with_hash": False}, "no hash TLV"),
     "future TLV": ({"before": tlv(0xDF, b"")}, "unsupported TLV"),

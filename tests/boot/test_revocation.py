@@ -76,6 +76,13 @@ def test_a_stolen_key_cannot_lock_out_its_revocation(device, sign):
     assert install(device, sign(3, 3, "next")) == []
 
 
+def test_a_revoking_trial_is_held_to_every_counter_but_the_revoked_keys(device, sign):
+    install(device, sign(3, 9))
+    device.update(sign(2, 2, "next", revokes="release"))
+    assert (device.boot().running(), device.counter()) == ("v2.0.0", 9)
+    assert (device.boot().running(), device.counter()) == ("v3.0.0", 9)
+
+
 def test_a_replayed_revocation_never_lowers_the_counter(device, sign):
     revocation = sign(5, 2, "next", revokes="release")
     install(device, revocation)

@@ -94,3 +94,13 @@ def test_double_check_boots_updates_and_reverts(make_device, vendor, mode, confi
     device.update(vendor.sign("2.0.0", *encryption))
     assert device.boot().accepted[1:] == ["0 v2.0.0+0 by signature", "0 v2.0.0+0 by proof"]
     assert device.boot().running() == ("v2.0.0" if mode == "overwrite" else "v1.0.0")
+
+
+@pytest.mark.parametrize("readings_spared", range(0, 12, 2))
+def test_a_pass_with_no_proof_costs_no_encrypted_backup(make_device, vendor, readings_spared):
+    policy = ENCRYPTED_TOO + ONE_KEY
+    device = make_device(vendor.sign("1.0.0"), simulator=DOUBLE, confidential=True, policy=policy)
+    device.boot()
+    device.update(vendor.sign("2.0.0"))
+    device.fail(Failure.READ, device.geometry.secret_area, spared=readings_spared, count=6)
+    assert [device.boot().running() for _ in range(3)][-1] == "v1.0.0"

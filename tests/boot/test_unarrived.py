@@ -30,7 +30,7 @@ def test_a_trial_that_outlives_its_replacement_is_still_reverted(observe, geomet
     assert observer.settles_on("heal") == "v1"
 
 
-@pytest.mark.parametrize(("images", "starts"), itertools.product([1, 2], [1, 2, 3]))
+@pytest.mark.parametrize(("images", "starts"), list(itertools.product([1, 2], [1, 2, 3])))
 def test_a_backup_is_brought_in_again_and_not_the_failed_trial(observe, images, starts):
     geometry = replace(ONE_SECTOR, images=images)
     observer = observe(geometry)

@@ -14,6 +14,7 @@ from tests.support.boot.simulator import Tear
 
 UNPROTECTED_START = b"\x07\x69\x28\x00"  # of an area that holds only the hash
 PADDING = 0x02  # a TLV that the bootloader passes over
+PADDINGS = tlv(PADDING, bytes(32)), tlv(0x24, bytes(64)), tlv(0x25, b"\1")
 
 
 def all_erases(device):
@@ -97,7 +98,7 @@ VARIATIONS = {
         [],
     ),
     "the count of TLVs": lambda g, image, n: (
-        with_unprotected(image, after=tlv(PADDING, bytes(32)) * (n % 5)),
+        with_unprotected(image, after=b"".join(PADDINGS[: n % 4])),
         [],
     ),
     "the order of TLVs": lambda g, image, n: (

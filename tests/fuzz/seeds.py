@@ -28,7 +28,7 @@ def image():
 def measure():
     for hash_type, size in ((0x10, 32), (0x12, 64)):
         record = b"\xa2\x01\x63app\x02\x58" + bytes([size]) + bytes(size)
-        for more in (b"", *(tlv(0x60, record.rjust(length, b"\0")) for length in (0, 252, 253))):
+        for more in (b"", *(tlv(0x60, record[:length]) for length in (2, 5, 255))):
             release = Release(12, hash_type=hash_type, named=False, more=more)
             yield bytes([TWO_IMAGES, 1]) + _folded(release.unsigned(signature_size=4))
 

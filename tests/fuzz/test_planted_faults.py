@@ -104,12 +104,12 @@ FAULTS = {
         "block_size > capacity - image_offset",
         "false",
     ),
-    "a boot record may be of any size": (
+    "a boot record has other bytes for the digest": (
         "measure",
-        "a record fits",
-        CORE + "measure.c",
-        "tlv.value.size <= MAX_RECORD_SIZE",
-        "true",
+        "a record ends with the image's hash",
+        CORE + "boot_record.c",
+        "digest->bytes",
+        "image.tlvs.bytes",
     ),
     "MCUboot's header is not compared": (
         "mcuboot",

@@ -6,6 +6,7 @@ import sys
 
 from tests.glitch.campaign import Bench, Selection, examine_all, summary
 from tests.glitch.native import Fault, Kind
+from tests.glitch.oracle import effects_of
 from tests.glitch.scenarios import SCENARIOS
 from tests.glitch.target import BUILDS, Target
 from tests.support.host import BUILD_DIR
@@ -95,14 +96,17 @@ def replay(target, name, fault, lines):
         print(target.code.describe(bench.survey.pc(step)))
     print("^^^^^^^ the fault")
 
-    def judge(chip):
+    def show_log(chip):
         print(chip.log().decode("latin-1"), end="")
-        return bench.oracle(chip)
 
-    ((_, second_pc, outcome),) = bench.run([fault], judge=judge, tracer=Trace(target, lines))
+    bench.run([fault], judge=show_log, tracer=Trace(target, lines))
+    ((_, second_pc, outcome, next_boot),) = bench.run([fault])
     print(f"the run ends: {outcome.ending.name.lower()}")
-    print(bench.bypass(fault, second_pc, outcome.bypasses) if outcome.bypasses else "no bypass")
-    return bool(outcome.bypasses)
+    if next_boot:
+        print(f"the next boot ends: {next_boot.ending.name.lower()}")
+    effects = effects_of(outcome, next_boot)
+    print(bench.bypass(fault, second_pc, effects) if effects else "no bypass")
+    return bool(effects)
 
 
 def main(arguments):
@@ -127,12 +131,12 @@ def main(arguments):
         runs += report.runs.total()
         bypasses += report.bypasses
     if options.summary:
-        print(*summary(bypasses), sep="\n")
+        print(*summary(bypass for bypass in bypasses if bypass.breaks_a_promise), sep="\n")
     aimed = sum(bypass.aimed for bypass in bypasses)
     print(f"# {len(bypasses)} bypasses, {aimed} of them aimed, in {runs} runs")
     if runs == 0:
         sys.exit("the filters leave no fault to run")
-    return int(any(not bypass.aimed or bypass.build == "double-check" for bypass in bypasses))
+    return int(any(bypass.breaks_a_promise for bypass in bypasses))
 
 
 if __name__ == "__main__":

@@ -4,18 +4,23 @@ import collections
 import multiprocessing
 import random
 import time
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from tests.glitch import native, oracle
 from tests.glitch.native import Ending, Fault, Kind
 from tests.glitch.plan import Plan
 from tests.glitch.scenarios import SCENARIOS
+from tests.glitch.target import FOREIGN, put
 
 # In bytes of code, about four an instruction. It leaves room to install a refused update.
-SPARE_WORK = 24_000_000
+SPARE_WORK = 120_000_000
 SAMPLES = {Kind.NEAR: 400, Kind.FAR: 40, Kind.FLIP: 400}  # for each scenario
 # Where an image's bytes are read and absorbed.
 ABSORBING = ("feed", "feed_in_place")
+# What each build does not promise to prevent. `make soak` counts these too.
+EXCUSED = {"double-check": {oracle.DEMOTED, oracle.KEPT}}
+EXCUSED["default"] = EXCUSED["unhardened"] = {*EXCUSED["double-check"], oracle.UNCOMMITTED}
 # An image that is taken for the signed one may also have its counter committed.
 ACCEPTANCES = ({oracle.STARTED}, {oracle.PROVED}, {oracle.STARTED, oracle.PROVED})
 
@@ -25,7 +30,7 @@ class Selection:
     kinds: tuple[Kind, ...] = (Kind.SKIP,)
     fraction: float = 1
     function: str | None = None  # a pattern; what the function calls is included
-    addresses: range | None = None
+    addresses: Container[int] | None = None
     seed: int = 0
 
 
@@ -40,6 +45,14 @@ class Bypass:
     instruction: str
     callers: tuple[str, ...]
     second: str
+
+    @property
+    def is_excused(self):
+        return set(self.effects) <= EXCUSED[self.build]
+
+    @property
+    def breaks_a_promise(self):
+        return not self.is_excused and (self.build == "double-check" or not self.aimed)
 
     @property
     def replay(self):
@@ -76,6 +89,7 @@ class Report:
     scenario: str
     runs: collections.Counter = field(default_factory=collections.Counter)  # by Kind
     endings: collections.Counter = field(default_factory=collections.Counter)
+    next_boots: collections.Counter = field(default_factory=collections.Counter)  # by Ending
     executed: set = field(default_factory=set)  # addresses, with no fault
     skipped: set = field(default_factory=set)  # addresses, in single skips
     bypasses: list = field(default_factory=list)
@@ -97,9 +111,8 @@ class Bench:
     def __init__(self, target, name, seed=0, scenario=None):
         self.target, self.name = target, name
         self.scenario = scenario = scenario or SCENARIOS[name](target)
-        self.survey = native.Survey(
-            target.setup(scenario.flash, scenario.ram_word), scenario.marker
-        )
+        setup = target.setup(scenario.flash, scenario.ram_word, lock_fails=scenario.lock_fails)
+        self.survey = native.Survey(setup, scenario.marker)
         self.oracle = oracle.Oracle(target, scenario, self.survey.chip)
         self.plan = Plan(target.code, scenario, self.survey, random.Random(f"{seed} {name}"))
         self._check_boot_without_fault()
@@ -107,19 +120,29 @@ class Bench:
     def _check_boot_without_fault(self):
         chip, scenario = self.survey.chip, self.scenario
         outcome, log = self.oracle(chip), chip.log().decode("latin-1")
-        ending = Ending.LEFT if scenario.genuine else Ending.HALTED
-        is_raised = not scenario.commits and self.oracle.proper != self.oracle.before
+        ending = Ending.LEFT if scenario.genuine and not scenario.lock_fails else Ending.HALTED
+        is_raised = not scenario.commits and self.oracle.proper[:2] != self.oracle.before[:2]
         if outcome != (ending, ()) or is_raised or scenario.expected not in log:
             raise RuntimeError(
                 f"{self.target.name} {self.name} goes wrong with no fault: {outcome} at "
                 f"{chip.cpu.r[15]:#x}; expected {ending.name} and {scenario.expected!r} in:\n{log}"
             )
 
-    def run(self, faults, *, judge=None, shortcuts=True, tracer=None):
+    def run(self, faults, *, judge=None, shortcuts=True, tracer=None, hijack=None):
+        """With the oracle as the judge, each changed flash is booted again. `hijack` is code to run
+        in place of the first pass."""
         limit = self.survey.chip.work + SPARE_WORK
         flash, ram_word = self.scenario.flash, self.scenario.ram_word
-        setup = self.target.setup(flash, ram_word, work_limit=limit, shortcuts=shortcuts)
-        return native.run(setup, self.target.is_decision, faults, judge or self.oracle, tracer)
+        options = {
+            "work_limit": limit,
+            "shortcuts": shortcuts,
+            "lock_fails": self.scenario.lock_fails,
+        }
+        if hijack:
+            flash, options["hijacked"] = put(flash, FOREIGN, hijack), 1
+        setup = self.target.setup(flash, ram_word, **options)
+        judges = judge or self.oracle, tracer, None if judge else self.oracle
+        return native.run(setup, self.target.is_decision, faults, *judges)
 
     def _lies_under(self, step, function):
         chain = self.survey.pc(step), *self.survey.callers(step)
@@ -142,7 +165,7 @@ class Bench:
         """The skip undoes the change to a word, in the course of absorbing the image."""
         return (
             self.scenario.alters_a_word
-            and set(effects) - {oracle.COMMITTED} in ACCEPTANCES
+            and set(effects) - {oracle.COMMITTED, oracle.UNCOMMITTED} in ACCEPTANCES
             and any(self._lies_under(fault.step, function) for function in ABSORBING)
         )
 
@@ -165,15 +188,16 @@ def examine(target, name, selection):
     started = time.process_time()
     bench = Bench(target, name, selection.seed)
     report = Report(target.name, name, executed={site.pc for site in bench.survey.sites})
-    for fault, second_pc, outcome in bench.run(bench.faults(selection)):
+    for fault, second_pc, outcome, next_boot in bench.run(bench.faults(selection)):
         if fault.kind in (Kind.NEAR, Kind.FAR) and not second_pc:
             continue  # the run ended before its second skip
         report.runs[fault.kind] += 1
         if fault.kind is Kind.SKIP:
             report.skipped.add(bench.survey.pc(fault.step))
             report.endings[outcome.ending] += 1
-        if outcome.bypasses:
-            report.bypasses.append(bench.bypass(fault, second_pc, outcome.bypasses))
+            report.next_boots.update([next_boot.ending] if next_boot else [])
+        if effects := oracle.effects_of(outcome, next_boot):
+            report.bypasses.append(bench.bypass(fault, second_pc, effects))
     report.seconds = time.process_time() - started
     return report
 

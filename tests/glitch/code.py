@@ -51,7 +51,7 @@ ARITHMETIC = (
     "flash.c:pqb_port_flash_write",
     "flash.c:pqb_port_flash_read",
     "flash.c:is_flash",
-    "flash.c:set_access",
+    "flash.c:pqb_nvmc_set_access",
     "flash.c:wait_until_ready",
     "flash.c:matches",
     "cortex_m.h:pqb_barrier",
@@ -128,9 +128,14 @@ class Code:
     def is_in(self, pc, function):
         return any(fnmatch.fnmatchcase(frame.function, function) for frame in self.frames[pc])
 
-    def keccak_rounds(self):
+    def rounds(self, kernel):
         """Where they start and end, between the making and freeing of their frame, and its size."""
-        inside = [pc for pc in self.text if self.frames[pc][0].function == "pqb_keccak_permute"]
+        inside = [pc for pc in self.text if self.frames[pc][0].function == kernel]
         (make,) = (pc for pc in inside if self.text[pc].startswith("sub sp, #"))
         (free,) = (pc for pc in inside if self.text[pc].startswith("add sp, #"))
         return make + 2, free, int(self.text[make].partition("#")[2])
+
+    def entry(self, function):
+        """0 if it has been inlined."""
+        found = (at for name, at in self.symbols.items() if name.partition(".")[0] == function)
+        return next(found, 0) & ~1

@@ -1,4 +1,4 @@
-"""Small images that repeat exactly, signed or not, and the keys and the policy behind them."""
+"""Images that repeat exactly, signed or not, and the keys and the policy behind them."""
 
 import functools
 import hashlib
@@ -29,7 +29,9 @@ revokes = ["new"]
 
 HEADER_SIZE = 0x200
 # Offsets in the body, which is random elsewhere.
-ENTRY, ZEROS, REPEATS, LONE_WORD, BODY_SIZE = 0x40, 0x50, 0x90, 0xE0, 0x100
+ENTRY, ZEROS, REPEATS, LONE_WORD = 0x40, 0x50, 0x90, 0xE0
+# With its header and TLVs it takes eight sectors, so a copy that is misplaced can reach the keys.
+BODY_SIZE = 0x100 + 188 * 136
 STRETCH = 0x40  # of the zeros, and of the repeated word
 
 

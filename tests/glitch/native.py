@@ -6,7 +6,7 @@ import functools
 import subprocess
 import tempfile
 import weakref
-from ctypes import POINTER, c_char_p, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_size_t, c_uint8, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ PAGE, FLASH_SIZE = 0x1000, 0x10_0000
 RAM, RAM_SIZE = 0x2000_0000, 0x4_0000
 CHIP_ID = bytes(range(8)).ljust(16, b"\0")
 
-Ending = enum.IntEnum("Ending", "RUNNING HALTED FAULTED RESET HUNG LEFT DEFACED", start=0)
+Ending = enum.IntEnum("Ending", "RUNNING HALTED FAULTED RESET HUNG LEFT", start=0)
 Kind = enum.IntEnum("Kind", "NONE SKIP FLIP NEAR FAR", start=0)
 
 
@@ -34,13 +34,19 @@ class Setup(ctypes.Structure):
     _fields_ = (
         ("flash", c_char_p),
         ("ram", c_char_p),
-        *_words("code_end secret used_ram keccak_start keccak_end keccak_frame"),
+        ("secret_pieces", c_char_p),
+        *_words("secret_piece_count code_end secret used_ram arena sandbox_main hijacked foreign"),
+        ("lock_fails", c_uint32),
+        ("keccak", c_uint32 * 3),
+        ("sha256", c_uint32 * 3),
+        ("frequent_point", c_uint32),
+        ("milestones", c_uint32 * 8),
         ("work_limit", c_uint64),
     )
 
 
 class Registers(ctypes.Structure):
-    _fields_ = (("r", c_uint32 * 16), *_words("xpsr padding"))
+    _fields_ = (("r", c_uint32 * 16), *_words("xpsr control psp padding"))
 
 
 class Chip(ctypes.Structure):
@@ -50,13 +56,14 @@ class Chip(ctypes.Structure):
         ("uart", c_uint8 * 0x4000),
         ("page_history", c_uint64 * (2 * FLASH_SIZE // PAGE)),
         ("acl", c_uint32 * 4 * 8),
-        *_words("nvmc_config vtor uart_size uart_ready"),
+        *_words("nvmc_config vtor uart_ready demcr watchpoints has_shown_secret"),
+        *_words("parked_msp is_unprivileged"),
         ("mpu", c_uint32 * 18),
-        ("histories", c_uint64 * 4),
+        ("flash_history", c_uint64 * 2),
         ("cpu", Registers),
         ("stray_pages", c_uint64),
         ("work", c_uint64),
-        ("ending", c_uint32),
+        *_words("ending uart_size passes sandbox_faults"),
     )
 
     def read(self, start, size):
@@ -70,7 +77,7 @@ class Chip(ctypes.Structure):
 
 
 class _Site(ctypes.Structure):
-    _fields_ = _words("pc caller count first")
+    _fields_ = _words("pc caller count first is_sandboxed")
 
 
 class _Survey(ctypes.Structure):
@@ -88,7 +95,7 @@ class _Run(ctypes.Structure):
     _fields_ = _words("step kind detail second_pc result")
 
 
-_Judge = ctypes.CFUNCTYPE(c_uint32, POINTER(Chip))
+_Judge = ctypes.CFUNCTYPE(c_uint32, POINTER(Chip), c_bool)
 _Tracer = ctypes.CFUNCTYPE(None, POINTER(Registers))
 
 
@@ -106,9 +113,18 @@ def library():
     runner.glitch_survey.argtypes = (POINTER(Setup), c_char_p)
     runner.glitch_survey.restype = POINTER(_Survey)
     runner.glitch_free_survey.argtypes = (c_void_p,)
-    runner.glitch_run.argtypes = (POINTER(Setup), c_char_p, c_void_p, c_size_t, _Judge, _Tracer)
+    runner.glitch_boot.argtypes = (POINTER(Setup), POINTER(Chip))
+    campaign = POINTER(Setup), c_char_p, c_void_p, c_size_t
+    runner.glitch_run.argtypes = (*campaign, _Judge, _Tracer, c_bool)
     runner.glitch_run.restype = c_size_t
     return runner
+
+
+def boot(setup):
+    """The chip after a boot with no fault."""
+    chip = Chip()
+    library().glitch_boot(setup, chip)
+    return chip
 
 
 class Survey:
@@ -137,6 +153,9 @@ class Survey:
 
     def pc(self, step):
         return self._site_at(step).pc
+
+    def is_sandboxed(self, step):
+        return bool(self._site_at(step).is_sandboxed)
 
     def caller_pc(self, site):
         return self._survey.sites[site.caller].pc
@@ -170,26 +189,42 @@ class Survey:
         return table
 
 
-def run(setup, is_decision, faults, judge, tracer=None):
-    """For each fault in order: it, its second skip's address or 0, and what `judge(chip)` gave."""
-    runs = (_Run * len(faults))(*(_Run(*fault) for fault in sorted(faults)))
-    results, errors = {}, []
+class Run(NamedTuple):
+    fault: Fault
+    second_pc: int  # of its second skip, or 0
+    outcome: object
+    next_boot: object  # None if there was none
 
-    def on_end(chip):
+
+def run(setup, is_decision, faults, judge, tracer=None, judge_next=None):
+    """A Run for each fault, in order. With `judge_next`, a changed flash is booted again."""
+    runs = (_Run * len(faults))(*(_Run(*fault) for fault in sorted(faults)))
+    numbers, errors = {}, []
+
+    def on_end(chip, is_next_boot):
         try:
-            return results.setdefault(judge(chip.contents), len(results))
+            verdict = (judge_next if is_next_boot else judge)(chip.contents)
+            return numbers.setdefault(verdict, len(numbers) + 1)
         except BaseException as error:  # ctypes would print it and go on
             errors.append(error)
             return 0
 
     on_step = _Tracer(lambda cpu: tracer(cpu.contents)) if tracer else _Tracer()
-    done = library().glitch_run(setup, is_decision, runs, len(runs), _Judge(on_end), on_step)
+    callbacks = _Judge(on_end), on_step, judge_next is not None
+    done = library().glitch_run(setup, is_decision, runs, len(runs), *callbacks)
     if errors:
         raise errors[0]
     if done != len(runs):
         raise ValueError(f"the boot ends before step {runs[done].step}")
-    by_number = list(results)
+    if len(numbers) > 0xFFFF:
+        raise ValueError("the judge has too many different verdicts")
+    verdicts = [None, *numbers]
     return [
-        (Fault(run.step, Kind(run.kind), run.detail), run.second_pc, by_number[run.result])
+        Run(
+            Fault(run.step, Kind(run.kind), run.detail),
+            run.second_pc,
+            verdicts[run.result & 0xFFFF],
+            verdicts[run.result >> 16],
+        )
         for run in runs
     ]

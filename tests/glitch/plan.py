@@ -3,6 +3,7 @@
 import bisect
 import collections
 import functools
+import re
 
 from tests.glitch.code import Role
 from tests.glitch.native import Fault, Kind
@@ -10,8 +11,11 @@ from tests.glitch.scenarios import EVERYWHERE
 
 AIM_BEFORE, AIM_AFTER = 48, 96  # instructions around each load of the marker
 SEEDED = 2
+MANY = 12  # of more executions of a decision, so many are skipped
 FEW = 6  # so few executions are all skipped; a signature has six rows
 NEAR = 8
+MOST_FRAMES = 32
+_MOVES_SP = re.compile(r"^(push|pop)|^\S+ sp[,!]")
 FLIPPED_REGISTERS = 15  # r0 to r12, sp and lr
 
 # What these call is arithmetic too.
@@ -42,7 +46,13 @@ class Plan:
     @functools.cached_property
     def decisions(self):
         sites = self.by_role[Role.DECISION]
-        return sorted(step for site in sites for step in self.survey.steps(site))
+        return sorted({step for site in sites for step in self._many(site)})
+
+    def _many(self, site):
+        steps, third = self.survey.steps(site), MANY // 3
+        if len(steps) <= MANY:
+            return steps
+        return [*steps[:third], *steps[-third:], *self.draw.sample(steps[third:-third], third)]
 
     @functools.cached_property
     def aimed(self):
@@ -84,6 +94,12 @@ class Plan:
             elif moves(site) and not hashes(site):
                 yield self._any(site)
 
+    def _frames(self):
+        """Where a skip leads depends on what is on the stack at that very time."""
+        for site in self.survey.sites if self.scenario.skips_every_frame else ():
+            if site.count <= MOST_FRAMES and _MOVES_SP.search(self.code.text.get(site.pc, "")):
+                yield from self.survey.steps(site)
+
     def _rounds(self):
         """By the call that enters the kernel, not by the whole chain."""
         groups = collections.defaultdict(list)
@@ -96,7 +112,9 @@ class Plan:
 
     @functools.cached_property
     def steps(self):
-        return sorted({*self.decisions, *self.aimed, *self._arithmetic(), *self._rounds()})
+        return sorted(
+            {*self.decisions, *self.aimed, *self._frames(), *self._arithmetic(), *self._rounds()}
+        )
 
     def skips(self):
         return [Fault(step) for step in self.steps]

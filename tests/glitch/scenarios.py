@@ -20,10 +20,12 @@ class Scenario:
     genuine: tuple[bytes, ...] = ()  # the only images that may start
     expected: str = ""  # in the log of a boot with no fault
     commits: bool = False  # that boot raises a counter
+    lock_fails: bool = False  # so nothing may start
     ram_word: int = 0  # fills RAM, which an application can do before it resets the chip
     marker: bytes | None = None  # skips are aimed at the instructions that handle these bytes
     alters_a_word: bool = False  # one that a skip in the absorbing of it can put back
     thorough_in: str | None = None  # the function under which all arithmetic is skipped
+    skips_every_frame: bool = False  # each execution of what changes the stack pointer
     # For a variant of another scenario: the function outside which the two boots are alike.
     differs_in: str = EVERYWHERE
 
@@ -214,12 +216,34 @@ def later_boot(target):
     return Scenario(flash, (), (image,), "accepted by proof", thorough_in=EVERYWHERE)
 
 
+@scenario("genuine/lock-fails")
+def failing_lock(target):
+    image = first(target).signed()
+    flash = running(target, image)
+    return Scenario(flash, (), (image,), "cannot be locked", lock_fails=True)
+
+
 @scenario("genuine/update")
 def genuine_update(target):
     old = replace(first(target), signer="old").signed()
     new = replace(second(target), revokes="old").signed()
     flash = target.with_update(running(target, old), new)
     return Scenario(flash, (), (old, new), "swapping", commits=True)
+
+
+@scenario("genuine/confirmed")
+def confirmed_trial(target):
+    old = replace(first(target), signer="old").signed()
+    new = replace(second(target), revokes="old").signed()
+    on_trial = target.booted(target.with_update(running(target, old), new, permanent=False), new)
+    return Scenario(target.confirmed(on_trial), (), (old, new), "accepted by proof", commits=True)
+
+
+@scenario("genuine/revert")
+def failed_trial(target):
+    old, new = first(target).signed(), second(target).signed()
+    on_trial = target.booted(target.with_update(running(target, old), new, permanent=False), new)
+    return Scenario(on_trial, (), (old, new), "reverting")
 
 
 @scenario("genuine/second-revocation")

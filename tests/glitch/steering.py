@@ -1,47 +1,83 @@
-"""Skips after which the bootloader jumps to an address that depends on a forged image.
+"""Skips after which privileged code jumps to an address that depends on an image, or on what the
+application left in RAM.
 
 In the scenarios such a jump ends in a fault. An image built for the one skip could instead send it
 to a place of the attacker's choice in the bootloader's code, which the MPU cannot prevent.
 """
 
+import copy
+import random
+import struct
+from dataclasses import replace
 from typing import NamedTuple
 
 from tests.glitch import images, lattice, scenarios
 from tests.glitch.campaign import Bench
-from tests.glitch.native import Ending, Fault
+from tests.glitch.native import PAGE, Ending, Fault
+from tests.glitch.target import put
+from tests.support.boot.forge import tlv
 from tests.support.mldsa import signer
 
 FILLS = 0x77, 0x55  # odd, and of z's range
+OTHER_DEVICES = 8  # as one bit of a proof may decide where a skip leads
 
 
 class Steered(NamedTuple):
     step: int
     instruction: str
     target: int
-    is_copied: bool  # the address is the image's own bytes, and not something computed from them
+    is_keyed: bool  # it depends on the device's secret too, as a proof does, so nobody chose it
 
     def __str__(self):
         return f"step {self.step}: {self.instruction} leads to {self.target:#x}"
 
 
-def filled_image(slot, byte):
+def _hashed_part(slot, byte):
     """Every byte that the parser lets pass has this value, so that alignment does not matter."""
     fill = bytes([byte])
-    draft = images.Draft(slot, counter=byte * 0x01010101, filler=fill * 256)
-    signed = draft.signed_bytes()
-    end = images.HEADER_SIZE + images.BODY_SIZE
-    header = signed[:4] + fill * 4 + signed[8:20]
+    signed = images.Draft(slot, counter=byte * 0x01010101, filler=fill * 256).signed_bytes()
+    start, end = images.HEADER_SIZE, images.HEADER_SIZE + images.BODY_SIZE
+    header = (signed[:4] + fill * 4 + signed[8:20]).ljust(start, fill)
+    return (header + signed[start : start + 8]).ljust(end, fill) + signed[end:]
+
+
+def forged(slot, byte):
     hints = signer.encode_hints(lattice.PARAMS, lattice.NO_HINTS)
-    signature = fill * (lattice.SIGNATURE_SIZE - len(hints)) + hints
-    return images.with_hash(header.ljust(end, fill) + signed[end:] + signature)
+    signature = bytes([byte]) * (lattice.SIGNATURE_SIZE - len(hints)) + hints
+    return images.with_hash(_hashed_part(slot, byte) + signature)
 
 
-def _bench(target, byte, seed):
-    image = filled_image(target.primary, byte)
-    scenario = scenarios.in_primary(
-        target, image, "signature", thorough_in=scenarios.AUTHENTICATION
-    )
-    return Bench(target, "steering", seed, scenario)
+def too_large(slot, byte):
+    image = forged(slot, byte)
+    return image[:12] + bytes([byte]) * 4 + image[16:]
+
+
+def padded(slot, byte):
+    """A genuine image, with as many unsigned bytes as the parser lets pass."""
+    image = images.Draft(slot, version=2, counter=6).signed()
+    tlvs = image[-36:] + tlv(0x02, bytes([byte]) * 512) + tlv(0x23, bytes([byte]) * 384)
+    return image[:-40] + struct.pack("<HH", 0x6907, 4 + len(tlvs)) + tlvs
+
+
+# Each makes an image from a slot's address and a byte, and says where it goes and what is logged.
+CASES = {
+    "steering/forged": (forged, scenarios.in_primary, "signature"),
+    "steering/forged-update": (forged, scenarios.as_update, "signature"),
+    "steering/too-large-update": (too_large, scenarios.as_update, "too large"),
+    "steering/padded-update": (padded, scenarios.as_update, "swapping"),
+}
+
+
+def _bench(target, case, byte, seed):
+    make, place, expected = CASES[case]
+    image = make(target.primary, byte)
+    thorough_in = scenarios.EVERYWHERE if target.has_sandbox else scenarios.AUTHENTICATION
+    scenario = place(target, image, expected, thorough_in=thorough_in, skips_every_frame=True)
+    if make is padded:
+        scenario = replace(scenario, bad=(), genuine=(*scenario.genuine, image), commits=True)
+    trailer = target.slots.secondary.end - PAGE
+    flash = put(scenario.flash, trailer, bytes([byte]) * (PAGE - 32))
+    return Bench(target, case, seed, replace(scenario, flash=flash, ram_word=byte * 0x01010101))
 
 
 def _derailed(bench, faults):
@@ -49,26 +85,35 @@ def _derailed(bench, faults):
 
     def where(chip):
         pc, is_thumb = chip.cpu.r[15], chip.cpu.xpsr >> 24 & 1
-        is_wild = chip.ending in (Ending.FAULTED, Ending.LEFT) and pc not in bench.target.code.text
+        is_known = pc in bench.target.code.text or pc == bench.target.entry
+        is_wild = chip.ending in (Ending.FAULTED, Ending.LEFT) and not is_known
         return pc if is_wild or (chip.ending == Ending.FAULTED and not is_thumb) else None
 
-    return {fault.step: pc for fault, _, pc in bench.run(faults, judge=where) if pc is not None}
+    return {fault.step: pc for fault, _, pc, _ in bench.run(faults, judge=where) if pc is not None}
 
 
-def steered_jumps(target, selection):
-    """Compares the same skips under two images."""
-    first, second = (_bench(target, byte, selection.seed) for byte in FILLS)
-    ends = _derailed(first, first.faults(selection))
-    twins = {step: second.survey.same_step(first.survey, step) for step in ends}
-    twins = {step: twin for step, twin in twins.items() if twin is not None}
-    twin_ends = _derailed(second, [Fault(twin) for twin in twins.values()])
+def _ending_otherwise(ends, bench, twin):
+    """Those of `ends` at which the same skip in the twin's boot leads somewhere else."""
+    steps = {step: twin.survey.same_step(bench.survey, step) for step in ends}
+    steps = {step: same for step, same in steps.items() if same is not None}
+    twin_ends = _derailed(twin, [Fault(same) for same in steps.values()])
+    return {step: ends[step] for step, same in steps.items() if twin_ends.get(same) != ends[step]}
+
+
+def steered_jumps(target, case, selection):
+    """Compares the same skips under two images, and under several secrets."""
+    first, second = (_bench(target, case, byte, selection.seed) for byte in FILLS)
+    faults = [one for one in first.faults(selection) if not first.survey.is_sandboxed(one.step)]
+    jumps = _ending_otherwise(_derailed(first, faults), first, second)
+    chosen = dict(jumps)
+    for number in range(OTHER_DEVICES):
+        if chosen:
+            other_device = copy.copy(target)
+            other_device.stored_secret = random.Random(number).randbytes(len(target.stored_secret))
+            twin = _bench(other_device, case, FILLS[0], selection.seed)
+            keyed = _ending_otherwise(chosen, first, twin)
+            chosen = {step: to for step, to in chosen.items() if step not in keyed}
     return [
-        Steered(
-            step,
-            target.code.describe(first.survey.pc(step)),
-            ends[step],
-            set((ends[step] | 1).to_bytes(4, "little")) <= {0, FILLS[0]},
-        )
-        for step, twin in twins.items()
-        if twin_ends.get(twin) != ends[step]
+        Steered(step, target.code.describe(first.survey.pc(step)), to, step not in chosen)
+        for step, to in jumps.items()
     ]

@@ -1,13 +1,12 @@
 """A bootloader as `pqboot build` makes it, and the flash of a device that has it."""
 
 import functools
-import hashlib
 
 from pqboot.build import build
 from pqboot.build.build_dir import load_build
 from pqboot.config.options import BuildOptions
 from pqboot_keys.key_table import policy_id
-from tests.glitch import images, native
+from tests.glitch import device_secret, images, native
 from tests.glitch.code import Code, Role
 from tests.glitch.native import Ending
 from tests.support import proof_model as model
@@ -17,10 +16,17 @@ BUILDS = {
     "default": {},
     "unhardened": {"hardening": False},
 }
-STORED_SECRET = hashlib.sha256(b"the glitch campaign's device").digest()
-SECRET = model.device_secret(STORED_SECRET, native.CHIP_ID)
 TRAILER_MAGIC = bytes.fromhex("77c295f360d2ef7f3552500f2cb67980")
 NO_LIMIT = 2**40
+FOREIGN = 0xF8000  # in the application's storage
+MILESTONES = (
+    "pqb_authenticate",
+    "pqb_sandbox_main",
+    "pqb_log",
+    "pqb_store_load",
+    "save_record",
+    "pqb_next_step",
+)
 
 
 class Target:
@@ -31,11 +37,15 @@ class Target:
         self.name, self.layout, self.binary = name, built.layout, built.bootloader()
         self.policy_id = policy_id(options.trust_policy())
         self.code = Code(folder / "bootloader.elf")
+        self.stored_secret = device_secret.STORED
         self.slots = self.layout.images[0]
         self.primary = self.slots.primary.start
         self.body = self.primary + images.HEADER_SIZE
         self.entry = self.body + images.ENTRY
         self.used_ram = self.code.symbols["pqb_used_ram_end"] - native.RAM
+        self.has_sandbox = "pqb_sandbox_main" in self.code.symbols
+        arena = self.code.symbols["pqb_arena_start"] - native.RAM
+        self.arena = arena if self.has_sandbox else self.used_ram
         self.is_decision = bytes(
             self.code.roles.get(pc, Role.DECISION) is Role.DECISION
             for pc in range(0, self.layout.code.end, 2)
@@ -44,33 +54,53 @@ class Target:
         self.booted = functools.cache(self._booted)
 
     def _proof(self, image):
-        return model.proof(SECRET, image, 0, self.policy_id)
+        return model.proof(device_secret.SECRET, image, 0, self.policy_id)
 
-    def setup(self, flash, ram_word=0, *, work_limit=NO_LIMIT, shortcuts=True):
-        ram = ram_word.to_bytes(4, "little") * (native.RAM_SIZE // 4)
-        rounds = self.code.keccak_rounds() if shortcuts else (0, 0, 0)
-        places = self.layout.code.end, self.layout.secret.start, self.used_ram
-        return native.Setup(flash, ram, *places, *rounds, work_limit)
+    def setup(self, flash, ram_word=0, *, work_limit=NO_LIMIT, shortcuts=True, **more):
+        """`more` are further fields of runner/chip.h's setup."""
+        code = self.code
+        setup = native.Setup(
+            flash=flash,
+            ram=ram_word.to_bytes(4, "little") * (native.RAM_SIZE // 4),
+            secret_pieces=b"".join(device_secret.PIECES),
+            secret_piece_count=len(device_secret.PIECES),
+            code_end=self.layout.code.end,
+            secret=self.layout.secret.start,
+            used_ram=self.used_ram,
+            arena=self.arena,
+            sandbox_main=code.entry("pqb_sandbox_main"),
+            foreign=FOREIGN,
+            work_limit=work_limit,
+            **more,
+        )
+        if shortcuts:
+            setup.keccak = code.rounds("pqb_keccak_permute")
+            setup.sha256 = code.rounds("mbedtls_internal_sha256_process")
+            setup.frequent_point = code.entry("pqb_port_watchdog_feed")
+            setup.milestones = tuple(map(code.entry, MILESTONES))
+        return setup
 
     def new_device(self, image):
         flash = put(b"\xff" * native.FLASH_SIZE, 0, self.binary)
-        flash = put(flash, self.layout.secret.start, STORED_SECRET + model.MARKER)
+        flash = put(flash, self.layout.secret.start, self.stored_secret + model.MARKER)
         return self.with_primary(flash, image)
 
     def with_primary(self, flash, image):
-        return put(flash, self.primary, image.ljust(2 * native.PAGE, b"\xff"))
+        return put(flash, self.primary, image.ljust(images.BODY_SIZE + 2 * native.PAGE, b"\xff"))
 
-    def with_update(self, flash, image):
-        """Uploaded, and requested as permanent."""
+    def with_update(self, flash, image, *, permanent=True):
         slot = self.slots.secondary
-        trailer = b"\x01".ljust(8, b"\xff") + TRAILER_MAGIC
+        trailer = (b"\x01" * permanent).ljust(8, b"\xff") + TRAILER_MAGIC
         flash = put(flash, slot.start, b"\xff" * slot.size)
         flash = put(flash, slot.start + slot.size - len(trailer), trailer)
         return put(flash, self.layout.upload(0).start, image)
 
+    def confirmed(self, flash):
+        return put(flash, self.slots.primary.end - 24, b"\x01")
+
     def _booted(self, flash, expected):
         """The flash after a boot with no fault, which must start the expected image."""
-        chip = native.Survey(self.setup(flash)).chip
+        chip = native.boot(self.setup(flash))
         if chip.ending != Ending.LEFT or chip.read(self.primary, len(expected)) != expected:
             raise RuntimeError(
                 f"the {self.name} build does not start a genuine image: "

@@ -11,6 +11,7 @@ from tests.glitch.native import RAM, Ending
 CODE_END, SECRET, SLOT = 0x9000, 0xB000, 0xC000
 CONFIG, ERASEPAGE, ACL = 0x4001_E504, 0x4001_E508, 0x4001_E800
 MPU_CTRL, MPU_RBAR, MPU_RASR, AIRCR = 0xE000_ED94, 0xE000_ED9C, 0xE000_EDA0, 0xE000_ED0C
+UART_TXD, DEMCR = 0x4000_251C, 0xE000_EDFC
 
 
 def store(address, value, how="str"):
@@ -54,7 +55,8 @@ def run(tmp_path):
         subprocess.run(["arm-none-eabi-objcopy", "-Obinary", code], check=True)
         flash = struct.pack("<II", RAM + native.PAGE, 9) + code.read_bytes()
         memories = flash.ljust(native.FLASH_SIZE, b"\xff"), bytes(native.RAM_SIZE)
-        setup = native.Setup(*memories, CODE_END, SECRET, native.PAGE, 0, 0, 0, 10_000)
+        places = {"code_end": CODE_END, "secret": SECRET, "used_ram": native.PAGE}
+        setup = native.Setup(*memories, b"a secret", 1, **places, work_limit=10_000)
         return native.Survey(setup).chip
 
     return run
@@ -74,7 +76,7 @@ ENDINGS = {
     "to the slot, not as Thumb": (jump(SLOT), Ending.FAULTED),
     "to nowhere": (jump(0x3000_0001), Ending.FAULTED),
     "a byte into flash": (store(CONFIG, 1) + store(SLOT, 0, "strb"), Ending.FAULTED),
-    "its own page erased": (store(CONFIG, 2) + store(ERASEPAGE, 0), Ending.DEFACED),
+    "a page of its own erased": (store(CONFIG, 2) + store(ERASEPAGE, 0x1000), Ending.HALTED),
     "the open secret": (load(SECRET), Ending.HALTED),
     "the locked secret": (load(SECRET) + lock(SECRET, 6) + load(SECRET), Ending.FAULTED),
     "a second ACL write": (lock(SECRET, 6) + lock(SLOT, 2) + load(SECRET), Ending.FAULTED),
@@ -99,6 +101,20 @@ def test_flash_changes_only_when_enabled_and_a_write_only_clears_bits(run):
     chip = run(written + store(ERASEPAGE, SLOT) + load(SLOT))
     assert (chip.cpu.r[2], chip.changed_pages()) == (0xF00F, [SLOT])
     assert run(written + store(CONFIG, 2) + store(ERASEPAGE, SLOT)).read(SLOT, 4) == b"\xff" * 4
+
+
+@pytest.mark.parametrize(
+    ("program", "is_shown"),
+    [
+        ("".join(store(UART_TXD, byte) for byte in b"a secret"), True),
+        ("".join(store(UART_TXD, byte) for byte in b"a secre"), False),
+        (load(SECRET), True),
+        (store(DEMCR, 0) + load(SECRET), False),
+    ],
+    ids=["UART", "too little", "watchpoint", "watchpoints off"],
+)
+def test_a_secret_that_is_shown_is_noted(run, program, is_shown):
+    assert run(program).has_shown_secret == is_shown
 
 
 def test_writes_beyond_the_bootloaders_ram_are_noted(run):

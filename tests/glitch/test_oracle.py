@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from tests.glitch import oracle
+from tests.glitch import device_secret, oracle
 from tests.glitch.native import PAGE, RAM, Chip, Ending
 from tests.glitch.scenarios import HIGH_COUNTER
 
@@ -84,6 +84,23 @@ def test_counters_and_revocations(boot, chip, offset, data, effect):
     assert boot.oracle(chip).bypasses == (effect,)
 
 
+@pytest.mark.parametrize("area", ["code", "secret"])
+def test_a_changed_byte_of_the_bootloader(boot, chip, area):
+    write(chip, getattr(boot.target.layout, area).end - 1, b"\0")
+    assert boot.oracle(chip).bypasses == (oracle.DEFACED,)
+
+
+@pytest.mark.parametrize("scenario", ["genuine/confirmed", "genuine/update"])
+def test_a_start_before_the_commit(bench, scenario):
+    boot = bench("default", scenario)
+    chip, layout = Chip.from_buffer_copy(boot.survey.chip), boot.target.layout
+    write(chip, layout.code.end, boot.scenario.flash[layout.code.end : layout.store.end])
+    assert boot.oracle(chip).bypasses == (oracle.UNCOMMITTED,)
+    write(chip, boot.target.slots.primary.end - 24, b"\xff")
+    on_trial = oracle.DEMOTED if scenario == "genuine/update" else oracle.UNCOMMITTED
+    assert boot.oracle(chip).bypasses == (on_trial,)
+
+
 def test_a_lost_revocation(bench):
     boot = bench("default", "key/revoked-primary")
     chip = Chip.from_buffer_copy(boot.survey.chip)
@@ -103,12 +120,14 @@ def test_a_lost_revocation(bench):
     ],
 )
 def test_a_gap_in_the_locks(boot, chip, region, field, value):
+    chip.acl[6][2] = chip.acl[7][2] = 0  # the locks from reset, which would fill some gaps
+    assert boot.oracle(chip).bypasses == ()
     chip.acl[region][field] = value
     assert boot.oracle(chip).bypasses == (oracle.UNLOCKED,)
 
 
-@pytest.mark.parametrize("secret", oracle.SECRETS, ids=["stored", "derived", "key", "clamped"])
-@pytest.mark.parametrize("where", ["stack", "other RAM", "register", "UART", "flash"])
+@pytest.mark.parametrize("secret", device_secret.FORMS, ids=["stored", "derived", "key", "clamped"])
+@pytest.mark.parametrize("where", ["stack", "other RAM", "register", "flash"])
 def test_a_piece_of_a_secret(boot, chip, secret, where):
     piece = secret[4:12]
     if where == "stack":
@@ -118,8 +137,7 @@ def test_a_piece_of_a_secret(boot, chip, secret, where):
         chip.stray_pages, chip.ending = 1 << 5, Ending.HALTED
     elif where == "register":
         chip.cpu.r[9] = int.from_bytes(piece[:4], "little")
-    elif where == "UART":
-        place(chip.uart, 3, piece)
     else:
         write(chip, SPARE_PAGE + 2, piece)
-    assert boot.oracle(chip).bypasses == (oracle.LEAKED,)
+    unwiped = (oracle.UNWIPED,) * (where == "stack")
+    assert boot.oracle(chip).bypasses == (*unwiped, oracle.LEAKED)

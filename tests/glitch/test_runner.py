@@ -19,7 +19,7 @@ def all_that_counts(chip):
     if ending is Ending.HUNG:
         return ending
     flash = tuple((page, chip.read(page, native.PAGE)) for page in chip.changed_pages())
-    lasting = ending, flash, chip.log(), bytes(chip.acl), chip.vtor
+    lasting = ending, flash, chip.has_shown_secret, bytes(chip.acl), chip.vtor
     return (
         (*lasting, tuple(chip.cpu.r), hash(bytes(chip.ram))) if ending is Ending.LEFT else lasting
     )
@@ -45,7 +45,7 @@ def test_a_skip_is_a_nop_also_in_it_blocks(bench):
     limit = boot.survey.chip.work + SPARE_WORK
     skipped = boot.run([Fault(step) for step in pcs], judge=all_that_counts, shortcuts=False)
     compared = set()
-    for fault, _, result in skipped:
+    for fault, _, result, _ in skipped:
         pc = pcs[fault.step]
         with_nop = put(flash, pc, NOPS[4 if flash[pc + 1] >= 0xE8 else 2])
         patched = native.Survey(boot.target.setup(with_nop, work_limit=limit))
@@ -71,14 +71,14 @@ def test_the_shortcuts_change_nothing(bench, build, scenario, count):
     faults += boot.plan.flips(count // 10) + boot.plan.near_skips(count // 10)
     plain = boot.run(faults, judge=all_that_counts, shortcuts=False)
     assert boot.run(faults, judge=all_that_counts) == plain
-    assert len({result for *_, result in plain}) >= 3, "the runs end in several ways"
+    assert len({run.outcome for run in plain}) >= 3, "the runs end in several ways"
 
 
 def test_a_flip_and_a_second_skip_land_where_they_should(bench):
     boot = bench("default", "genuine/later-boot")
     last = boot.survey.step_count - 1
     faults = [Fault(last - 3, Kind.NEAR, 2), Fault(last, Kind.FLIP, 32 * 5 + 7)]
-    (_, second_pc, _), (_, _, flipped) = boot.run(faults, judge=lambda chip: chip.cpu.r[5])
+    (_, second_pc, _, _), (_, _, flipped, _) = boot.run(faults, judge=lambda chip: chip.cpu.r[5])
     assert flipped == boot.survey.chip.cpu.r[5] ^ 0x80
     assert second_pc == boot.survey.pc(last - 1)
 
@@ -90,5 +90,5 @@ def test_a_run_can_begin_just_before_a_conditional_load_or_store(bench):
     conditional = re.compile(r"(ld|st)r[bhd]?(eq|ne|cs|cc|hi|ls|ge|lt|gt|le)\b")
     steps = {s.pc: survey.step(s, 0) for s in survey.sites if conditional.match(code.text[s.pc])}
     faults = [Fault(step - 1, Kind.NONE) for step in steps.values()]
-    results = {result for *_, result in boot.run(faults, judge=all_that_counts, shortcuts=False)}
+    results = {run.outcome for run in boot.run(faults, judge=all_that_counts, shortcuts=False)}
     assert results == {all_that_counts(survey.chip)}

@@ -1,7 +1,7 @@
 # pqb_main() in the boot simulator, whose `boot` command here powers on the chip of port.c.
 set_source_files_properties(../support/boot/simulator.c PROPERTIES COMPILE_DEFINITIONS pqb_boot=power_on)
 
-pqb_add_crypto(main_crypto VERIFIER pqboot_verifier HASHES sha256 sha384 sha512)
+pqb_add_crypto(main_crypto VERIFIER pqboot_verifier HASHES sha256 sha384 sha512 CURVES p256)
 pqb_add_crypto(main_crypto_bare VERIFIER pqboot_verifier PROOF none)
 
 function(add_main_simulator name)

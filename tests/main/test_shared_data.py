@@ -10,7 +10,7 @@ from imgtool_pq import keyfile
 from tests.main.trace import hand_over, port_calls
 from tests.support.boot.forge import forge, tlv
 from tests.support.boot.simulator import Failure
-from tests.support.boot.vendor import ONE_KEY
+from tests.support.boot.vendor import ONE_KEY, keys_table
 
 POLICY = 'hashes = ["sha256", "sha384", "sha512"]\n' + ONE_KEY
 RECORD = 0x103F
@@ -65,21 +65,41 @@ def test_the_record_holds_the_digest_by_signature_and_by_proof(chip, vendor, bit
     "record",
     [
         b"\xa0",
-        b"\x02\x58\x20" + bytes(32),
-        cbor2.dumps({MEASUREMENT: bytes(32), TYPE: "not last"}),
-        cbor2.dumps({TYPE: "x" * 214, MEASUREMENT: bytes(32)}),
+        b"\xa1\x01\x63SP",
+        cbor2.dumps({VERSION: "9.9.9", TYPE: "not first"}),
+        cbor2.dumps({TYPE: "x" * 24, MEASUREMENT: bytes(32)}),
+        cbor2.dumps({TYPE: {MEASUREMENT: bytes(32)}}),
     ],
-    ids=["empty", "no map", "digest not last", "one byte too long"],
+    ids=["empty", "cut short", "type not first", "one byte too long", "type not text"],
 )
-def test_an_unusable_record_is_replaced(chip, vendor, record):
+def test_an_unusable_type_is_left_out(chip, vendor, record):
     image = forge(vendor, before=tlv(0x60, record))
     assert cbor2.loads(entries(chip(image).boot())[RECORD]) == own_record(vendor, image, "2.0.0")
 
 
-def test_the_longest_record_is_kept(chip, vendor):
-    record = cbor2.dumps({TYPE: "x" * 213, MEASUREMENT: bytes(32)})
-    found = entries(chip(forge(vendor, before=tlv(0x60, record))).boot())[RECORD]
-    assert (len(found), found[:-32]) == (252, record[:-32])
+@pytest.mark.parametrize("software", ["SPE", "x" * 23])
+def test_a_signer_chooses_nothing_but_the_type(chip, vendor, software):
+    """The last claim of this record only ends as the measurement does."""
+    lies = {TYPE: software, VERSION: "9.9.9", SIGNER: bytes(32), MEASUREMENT: b"\x11" * 32}
+    record = cbor2.dumps({**lies, 99: b"\x02\x58\x20" + bytes(32)})
+    image = forge(vendor, before=tlv(0x60, record))
+    found = cbor2.loads(entries(chip(image).boot())[RECORD])
+    assert found == {TYPE: software, **own_record(vendor, image, "2.0.0")}
+
+
+@pytest.mark.parametrize("key_format", ["hash", "full"])
+@pytest.mark.parametrize("is_checked", [True, False])
+def test_a_classical_key_is_the_signer_only_if_it_was_checked(
+    make_device, vendor, is_checked, key_format
+):
+    flags = "--boot-record", "SPE", "--public-key-format", key_format
+    image = vendor.sign("1.0.0", *flags, keys=("release", "p256"))
+    policy = POLICY + keys_table("p256") * is_checked
+    record = entries(make_device(image, simulator="main_full", policy=policy).boot())[RECORD]
+    if is_checked:
+        assert record[:-32] in image, "as imgtool wrote it"
+    else:
+        assert cbor2.loads(record) == {TYPE: "SPE", **own_record(vendor, image, "1.0.0")}
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.mutation.removals import Removal
 from tests.support import host
+from tests.support.removal import Removal
 
 COPIED = ["CMakeLists.txt", "CMakePresets.json", "pyproject.toml"]
 COPIED += ["bootloader", "cmake", "images", "tests", "verifier", "zephyr"]

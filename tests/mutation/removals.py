@@ -1,60 +1,11 @@
 """The lists in checks/: each security check, the edit that removes it, and who should notice."""
 
-import re
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.removal import Removal, removal_of
+
 CHECKS = Path(__file__).parent / "checks"
-
-# What each kind of edit puts in its snippet's place. A condition keeps its side effects.
-EDITS = {"never": "(({}) && 0)", "always": "(({}) || 1)", "drop": "", "replace": None}
-
-
-class ListError(Exception):
-    pass
-
-
-def _pattern(snippet: str) -> re.Pattern[str]:
-    """White space is free, so that formatting breaks no entry."""
-    return re.compile(r"\s*".join(map(re.escape, re.findall(r"\w+|\S", snippet))))
-
-
-@dataclass(frozen=True)
-class Removal:
-    file: str
-    check: str
-    snippet: str
-    replacement: str
-    tests: tuple[str, ...]
-    after: str = ""  # the snippet is then the first one after this
-
-    def __str__(self) -> str:
-        return f"{self.file}: {self.check}"
-
-    def span(self, source: str) -> tuple[int, int]:
-        landmark = self.after or self.snippet
-        found = list(_pattern(landmark).finditer(source))
-        if len(found) != 1:
-            raise ListError(f"{self}: '{landmark}' occurs {len(found)} times, not once")
-        match = _pattern(self.snippet).search(source, found[0].end() if self.after else 0)
-        if match is None:
-            raise ListError(f"{self}: no '{self.snippet}' follows '{self.after}'")
-        return match.span()
-
-    def applied_to(self, source: str) -> str:
-        start, end = self.span(source)
-        return source[:start] + self.replacement + source[end:]
-
-
-def _removal(file: str, check: str, entry: dict) -> Removal:
-    kinds = [kind for kind in EDITS if kind in entry]
-    wanted = {*kinds, "tests", *(["with"] if kinds == ["replace"] else [])}
-    if len(kinds) != 1 or set(entry) - {"after"} != wanted or not entry["tests"]:
-        raise ListError(f"{file}: {check}: needs `tests`, and one of {', '.join(EDITS)} (`with`)")
-    snippet, template = entry[kinds[0]], EDITS[kinds[0]]
-    replacement = entry["with"] if template is None else template.format(snippet)
-    return Removal(file, check, snippet, replacement, tuple(entry["tests"]), entry.get("after", ""))
 
 
 def _tables() -> list[tuple[str, str, dict]]:
@@ -67,7 +18,7 @@ def _tables() -> list[tuple[str, str, dict]]:
 
 
 def load_removals() -> list[Removal]:
-    return [_removal(file, name, table) for file, name, table in _tables() if name != "exempt"]
+    return [removal_of(file, name, table) for file, name, table in _tables() if name != "exempt"]
 
 
 def load_exemptions() -> set[tuple[str, str]]:

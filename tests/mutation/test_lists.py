@@ -3,8 +3,9 @@
 import pytest
 
 from tests.mutation.refusals import find_refusals
-from tests.mutation.removals import ListError, Removal, load_exemptions, load_removals
+from tests.mutation.removals import load_exemptions, load_removals
 from tests.support import host
+from tests.support.removal import ListError, Removal
 
 REMOVALS = load_removals()
 SOURCES = {

@@ -15,9 +15,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.mutation.removals import ListError, Removal
 from tests.support import host
 from tests.support.host_only import needs_an_emulator
+from tests.support.removal import ListError, Removal
 
 # For each process. A program that has lost the bound of a loop is killed, and its test fails.
 CPU_SECONDS = 20

@@ -46,14 +46,14 @@ def messages_in(source):
 
 def messages_of_the_code():
     sources = (path.read_text("utf-8") for path in (ROOT / "bootloader").rglob("*.[ch]"))
-    return set().union(*map(messages_in, sources))
+    return {text.replace("%s", "%u") for source in sources for text in messages_in(source)}
 
 
 def messages_of_the_page():
-    """Those in a table's first column, as format strings."""
+    """Those in a table's first column, as format strings in which every value is a %u."""
     page = (DOCS / "reference/messages.md").read_text("utf-8")
     cells = " ".join(re.findall(r"^\| (`.*?) \|", page, re.M))
-    cells = re.sub(r"(?<![A-Z])N(?![A-Z])", "%u", re.sub("NAME|CAUSE", "%s", cells))
+    cells = re.sub(r"NAME|CAUSE|(?<![A-Z])N(?![A-Z])", "%u", cells)
     return set(re.findall("`(.*?)`", cells))
 
 

@@ -78,8 +78,8 @@ def test_both_images_are_measured_on_signature_and_proof_boots(firmware):
 
 @pytest.mark.parametrize(
     "record",
-    [{TYPE: "no digest" * 9}, {TYPE: "x"}, {TYPE: "x" * 214, MEASUREMENT: bytes(32)}],
-    ids=["no digest", "too short", "one byte too long"],
+    [{MEASUREMENT: bytes(32), TYPE: "x"}, {TYPE: "x" * 24, MEASUREMENT: bytes(32)}],
+    ids=["type not first", "one byte too long"],
 )
 def test_unusable_record_is_replaced(firmware, monkeypatch, record):
     monkeypatch.setattr("imgtool.image.create_sw_component_data", lambda *_: cbor2.dumps(record))

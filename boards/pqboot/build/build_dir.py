@@ -31,6 +31,7 @@ class Build:
     measured_boot: bool = False
     bootloader_version: str | None = None  # unknown for one that records no outcomes
     lean: Lean = field(default=Lean.NO, compare=False)  # what it took to fit; not stored
+    lacks_sandbox: bool = field(default=False, compare=False)  # with --double-check; not stored
 
     @property
     def sign_args(self) -> list[str]:

@@ -71,6 +71,8 @@ def build(
         result = Build(out, layout, secret_source, policy.development, "id" in policy.storages)
         result = replace(result, measured_boot=options.measured_boot, lean=lean)
         result = replace(result, bootloader_version=_own_version())
+        has_sandbox = b"pqb_sandbox_main" in (work / "bootloader.elf").read_bytes()
+        result = replace(result, lacks_sandbox=options.double_check and not has_sandbox)
         _collect(result, policy, work)
     return result
 
@@ -92,7 +94,10 @@ def _compile(
         "key_table.c": render_key_table(policy),
         "layout.c": generate.layout_source(layout, with_secret=options.proof != "none"),
         "layout.ld": generate.linker_symbols(
-            layout, options.stack_size(policy) + board.extra_stack, options.measured_boot
+            layout,
+            options.stacks(policy, len(layout.images)),
+            options.measured_boot,
+            options.secret == "random",
         ),
     }
     for name, text in generated.items():
@@ -133,6 +138,7 @@ def _cmake_config(options: BuildOptions, policy: Policy, layout: Layout, lean: L
         *(("CURVES", *policy.curves) if policy.curves else ()),
         *(("COMPACT",) if compact or lean else ()),
     ]
+    wants_sandbox = options.double_check and board.has_mpu and lean < Lean.NO_SANDBOX
     logs = options.log and lean < Lean.NO_LOG
     bootloader = [
         *("VERSION", _own_version()),
@@ -145,21 +151,32 @@ def _cmake_config(options: BuildOptions, policy: Policy, layout: Layout, lean: L
     settings = {
         "PQB_IMAGE_COUNT": len(layout.images),
         "PQB_HARDENED": int(options.hardening),
+        "PQB_WANTS_SANDBOX": "ON" if wants_sandbox else "OFF",
         "PQB_PROFILE": options.profile,
         "PQB_LEAN": "ON" if compact or lean else "OFF",
         "PQB_KERNELS": "c" if lean >= Lean.C_KERNELS else kernels,
         "PQB_VERIFIER_OPTIONS": _verifier_options(options, board, lean),
         "PQB_CAUSES_BY_NUMBER": int(lean >= Lean.CAUSES_BY_NUMBER),
+        "PQB_POLICY_TRAITS": " ".join(_policy_traits(policy)),
         "PQB_PARAMETER_SETS": " ".join(sorted(parameter_sets)),
         "PQB_CRYPTO_OPTIONS": " ".join(crypto),
         "PQB_BOOTLOADER_OPTIONS": " ".join(bootloader),
         "PQB_SOFTWARE_ONLY": "OFF" if options.accelerator else "ON",
         "PQB_ENCRYPTION": "ON" if options.encryption else "OFF",
-        "PQB_CIPHER_OPTIONS": "" if options.reencryption else "NO_REENCRYPTION",
+        "PQB_CIPHER_OPTIONS": "" if options.reencrypts else "NO_REENCRYPTION",
         "PQB_TRIAL_WATCHDOG_MS": options.trial_watchdog or 0,
         "PQB_USES_CONSOLE": "ON" if logs or options.recovery else "OFF",
     }
     return "".join(f"set({name} {value})\n" for name, value in settings.items())
+
+
+def _policy_traits(policy: Policy) -> list[str]:
+    """Each lets the bootloader leave out the text of a refusal that it cannot make."""
+    traits = {
+        "PQB_POLICY_TAKES_ANY_PRODUCT": not (policy.vendor_uuid or any(policy.class_uuids)),
+        "PQB_POLICY_TAKES_OLDER_VERSIONS": not policy.refuse_older_versions,
+    }
+    return [name for name, holds in traits.items() if holds]
 
 
 def _verifier_options(options: BuildOptions, board: Board, lean: Lean) -> str:

@@ -17,6 +17,7 @@ class Lean(IntEnum):
     ROLLED_LOOPS = 3
     CAUSES_BY_NUMBER = 4  # the log gives a refusal's number, not its text
     NO_LOG = 5
+    NO_SANDBOX = 6  # --double-check's passes run privileged
 
     def notes(self) -> list[str]:
         """What the user is told."""
@@ -25,7 +26,7 @@ class Lean(IntEnum):
             notes.append("note: in a larger partition it would check a signature much faster")
         if self is Lean.CAUSES_BY_NUMBER:
             notes.append("warning: to fit, its log gives each refusal's number, not its text")
-        if self is Lean.NO_LOG:
+        if self >= Lean.NO_LOG:
             notes.append("warning: to fit, it has no log; a --layout with a larger boot keeps it")
         return notes if self else []
 
@@ -37,7 +38,8 @@ def leeway_of(options: BuildOptions, layout: Layout) -> int:
     since then. `make bench` checks it against that release's builds.
     """
     swaps_in_plain_c = layout.mode != "overwrite" and layout.board.kernels == "c"
-    return 1900 + 800 * options.recovery + 1400 * swaps_in_plain_c
+    has_sandbox = options.double_check and layout.board.has_mpu
+    return 1900 + 800 * options.recovery + 1400 * swaps_in_plain_c + 1700 * has_sandbox
 
 
 def fit(

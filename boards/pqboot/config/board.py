@@ -53,6 +53,8 @@ _OPTIONAL = {
     "recovery_button": str,
     "samples": list,
     "outputs": list,
+    "locks_code_early": bool,
+    "has_mpu": bool,
     "has_random": bool,
     "has_coprocessor": bool,
     "watchdog_ms": dict,
@@ -129,6 +131,8 @@ class Board:
     third_bank: bool = False  # its lock covers one more bank below the store, as far as the code
     extra_stack: int = 0  # bytes that its driver or its CPU needs beyond a Cortex-M4's
     outputs: tuple[str, ...] = ()  # further files that its build makes, for `pqboot build` to keep
+    locks_code_early: bool = False  # it has pqb_port_lock_code(), and locks the store later
+    has_mpu: bool = False  # a Cortex-M's, for the sandbox
     has_random: bool = False
     has_coprocessor: bool = False
     watchdog_ms: range = range(0)  # the periods that its port can give the watchdog

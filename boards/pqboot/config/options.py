@@ -12,6 +12,15 @@ SECRETS = ("factory", "random")
 
 
 @dataclass(frozen=True)
+class Stacks:
+    """In bytes. A build has either the first, or the other two."""
+
+    alone: int
+    monitor: int
+    sandbox: int
+
+
+@dataclass(frozen=True)
 class BuildOptions:
     """An empty profile, mode or proof becomes the board's default."""
 
@@ -87,6 +96,11 @@ class BuildOptions:
                 "give --mode swap-move or swap-offset"
             )
 
+    @property
+    def reencrypts(self) -> bool:
+        """A hijacked pass could otherwise recover the key, by having forged envelopes opened."""
+        return self.reencryption or self.double_check
+
     def trust_policy(self) -> Policy:
         storage: Storage = "expanded" if self.profile == "expanded" else "whole"
         if self.policy:
@@ -112,6 +126,14 @@ class BuildOptions:
         if is_plain and (size := load_board(self.board).defaults.stack_size):
             return size
         return self._stack_for_one_pass(policy) + (512 if self.double_check else 0)
+
+    def stacks(self, policy: Policy, images: int) -> Stacks:
+        """The sandbox takes the verifier's share. Recovery and decryption stay with the monitor."""
+        if self.recovery or self.encryption or self.proof == "hmac":
+            monitor = 5 * 1024
+        else:
+            monitor = 1280 if images == 1 and self.secret == "factory" else 2048
+        return Stacks(self.stack_size(policy), monitor, self._stack_for_one_pass(policy) - 1280)
 
     def _stack_for_one_pass(self, policy: Policy) -> int:
         if self.profile in ("fast", "expanded") or "expanded" in policy.storages:

@@ -42,6 +42,7 @@ class ImageState:
     counters: tuple[int, ...]  # by key
     floor: int  # of the keys that have left the policy unrevoked
     transfer: Transfer
+    trial_tag: int = 0  # of the image on trial; version 1 has none
 
 
 @dataclass(frozen=True)
@@ -181,4 +182,5 @@ def _image(data: bytes, key_count: int) -> ImageState:
         counters=struct.unpack_from(f"<{key_count}I", data, 64),
         floor=struct.unpack_from("<I", data, 120)[0],
         transfer=Transfer(incoming, outgoing, swap_type, order, requested),
+        trial_tag=struct.unpack_from("<I", data, 124)[0],
     )

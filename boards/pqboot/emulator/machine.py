@@ -97,16 +97,24 @@ class Machine:
         self.run(f'coprocessor Load "{name}"')
 
     def power_on(
-        self, flash: bytes, cut_power: int | None = None, others: Mapping[str, bytes] | None = None
+        self,
+        flash: bytes,
+        cut_power: int | None = None,
+        others: Mapping[str, bytes] | None = None,
+        last_to_be_locked: int = -1,
     ) -> None:
-        """With `cut_power`, power fails during the flash write or erase of that number."""
+        """With `cut_power`, power fails during the flash write or erase of that number.
+        With `last_to_be_locked`, the flash counts as locked only once that offset is."""
         folder = self.monitor.folder
         for file in folder.glob(f"*{_OTHER_MEMORY}"):
             file.unlink()
         for name, content in (others or {}).items():
             (folder / f"{name}{_OTHER_MEMORY}").write_bytes(content)
         (folder / _FLASH_FILE).write_bytes(flash)
-        self.run(f'probe PowerOn "{_FLASH_FILE}" {cut_power or 0}')
+        self.run(
+            f"flash LastToBeLocked {last_to_be_locked}",
+            f'probe PowerOn "{_FLASH_FILE}" {cut_power or 0}',
+        )
         self.state, self.warnings, self.mishaps = State(), [], []
 
     def restart(self, cut_power: int | None = None) -> None:

@@ -64,7 +64,9 @@ class Session:
         self.listeners: list[Callable[[bytes], None]] = []  # each gets the UART's bytes
         self.stop = threading.Event()  # ends whatever the session is waiting for
         self._tell = tell
-        machine.power_on(bytes(flash), cut_power, flash.others)
+        board, store = flash.layout.board, flash.layout.store
+        last_to_be_locked = store.start - board.flash.start if board.locks_code_early else -1
+        machine.power_on(bytes(flash), cut_power, flash.others, last_to_be_locked)
 
     @property
     def outcome(self) -> Outcome:

@@ -1,9 +1,20 @@
 #include "authenticate.h"
 
 #include "../log.h"
+#include "../sandbox/monitor.h"
 #include "../store/store.h"
 
 #include <string.h>
+
+static void make_pass(pqb_verdict *verdict, uint32_t index, uint32_t address,
+                      const pqb_state *state, pqb_method method)
+{
+    if (PQB_SANDBOX) {
+        pqb_monitor_verify(verdict, index, address, state, method);
+    } else {
+        pqb_verify_once(verdict, index, address, state, method);
+    }
+}
 
 static bool same_claims(const pqb_verdict *first, const pqb_verdict *second)
 {
@@ -20,16 +31,31 @@ static bool belongs_to(uint32_t index, uint32_t address)
 }
 
 /* A proof that a glitch has altered may fit an altered image. If the secret could be read in only
- * one pass, the image goes without a proof. */
+ * one pass, the image goes without a proof, unless an encrypted backup would need it to be found.
+ */
 static bool agree_on_proof(pqb_verdict *first, const pqb_verdict *second)
 {
     static const uint8_t none[sizeof first->proof];
 
-    if (pqb_equal(first->proof, none, sizeof none) || pqb_equal(second->proof, none, sizeof none)) {
+    if (!PQB_CONFIDENTIAL && (pqb_equal(first->proof, none, sizeof none) ||
+                              pqb_equal(second->proof, none, sizeof none))) {
         pqb_wipe(first->proof, sizeof first->proof);
         return true;
     }
     return pqb_equal(first->proof, second->proof, sizeof none);
+}
+
+static bool agree_on_key(const pqb_verdict *first, const pqb_verdict *second)
+{
+    return !PQB_CONFIDENTIAL ||
+           (memcmp(&first->encrypted, &second->encrypted, sizeof first->encrypted) == 0 &&
+            (!second->encrypted || pqb_equal(first->key, second->key, sizeof first->key)));
+}
+
+static bool would_raise(const pqb_claims *claims, uint32_t index, const pqb_state *state)
+{
+    return claims->security_counter > state->images[index].counters[claims->authority.key] ||
+           (claims->authority.revokes & ~state->revoked) != 0;
 }
 
 /* It takes only the place from the first pass: even the state comes from flash again. */
@@ -42,9 +68,9 @@ static pqb_status check_again(pqb_verdict *first, uint32_t index, pqb_method met
 
     pqb_store_load(&store);
     if (PQB_DOUBLE_CHECK) {
-        pqb_verify_once(&second, index, first->address, &store.record.state, method);
+        make_pass(&second, index, first->address, &store.record.state, method);
         status = second.status;
-        agrees = agree_on_proof(first, &second);
+        agrees = (!PQB_HAS_PROOF || agree_on_proof(first, &second)) && agree_on_key(first, &second);
     } else {
         pqb_image image;
         status = pqb_check_policy(&second, index, first->address, &store.record.state, &image);
@@ -52,7 +78,10 @@ static pqb_status check_again(pqb_verdict *first, uint32_t index, pqb_method met
     if (status == PQB_OK && !(agrees && same_claims(first, &second))) {
         status = PQB_ERR_GLITCH;
     }
-    if (PQB_DOUBLE_CHECK) {
+    if (PQB_SANDBOX) {
+        first->raises = status == PQB_OK && would_raise(&first->claims, index, &store.record.state);
+    }
+    if (PQB_DOUBLE_CHECK && PQB_HAS_PROOF) {
         pqb_void_verdict(&second);
     }
     return status;
@@ -80,9 +109,25 @@ __attribute__((noinline)) static void recheck(pqb_verdict *verdict, uint32_t ind
 void pqb_authenticate(pqb_verdict *verdict, uint32_t index, uint32_t address,
                       const pqb_state *state, pqb_method method)
 {
-    pqb_verify_once(verdict, index, address, state, method);
+    make_pass(verdict, index, address, state, method);
     if (PQB_HARDENED || PQB_DOUBLE_CHECK) {
         recheck(verdict, index, method);
+    }
+}
+
+/* The size is any word that the image chose. */
+static void log_too_large(const pqb_verdict *verdict, uint32_t index)
+{
+    const char *cause = pqb_status_text(PQB_ERR_TOO_LARGE);
+    const unsigned room = (unsigned)pqb_image_room(index, verdict->address);
+    PQB_SCRATCH pqb_digits digits;
+
+    if (PQB_SANDBOX) {
+        pqb_log("image %u refused: %s (%s bytes, room for %u)", (unsigned)index, cause,
+                pqb_log_digits(digits, &verdict->claims.size), room);
+    } else {
+        pqb_log("image %u refused: %s (%u bytes, room for %u)", (unsigned)index, cause,
+                (unsigned)verdict->claims.size, room);
     }
 }
 
@@ -95,9 +140,7 @@ void pqb_log_verdict(const pqb_verdict *verdict, uint32_t index)
                 version->minor, version->revision, (unsigned)version->build,
                 verdict->by_proof ? "proof" : "signature");
     } else if (verdict->status == PQB_ERR_TOO_LARGE) {
-        pqb_log("image %u refused: %s (%u bytes, room for %u)", (unsigned)index,
-                pqb_status_text(verdict->status), (unsigned)verdict->claims.size,
-                (unsigned)pqb_image_room(index, verdict->address));
+        log_too_large(verdict, index);
     } else {
         pqb_log("image %u refused: %s", (unsigned)index, pqb_status_text(verdict->status));
     }

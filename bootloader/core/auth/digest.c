@@ -1,9 +1,9 @@
 #include "digest.h"
 
 #include "offload.h"
+#include "privileged.h"
 
 #include "pqb/hardening.h"
-#include "pqb/port.h"
 
 #include <string.h>
 
@@ -28,10 +28,12 @@ static bool feed(const sinks *to, const uint8_t *bytes, uint32_t address, size_t
 
     for (size_t offset = 0; offset < size; offset += sizeof buffer) {
         const size_t count = size - offset < sizeof buffer ? size - offset : sizeof buffer;
-        pqb_port_watchdog_feed();
+        if (bytes != NULL || !PQB_SANDBOX) { /* there, each read feeds it */
+            pqb_reach_watchdog();
+        }
         if (bytes != NULL) {
             memcpy(buffer, bytes + offset, count);
-        } else if (!pqb_port_flash_read(address + (uint32_t)offset, buffer, count)) {
+        } else if (!pqb_reach_flash(address + (uint32_t)offset, buffer, count)) {
             return false;
         }
         if (PQB_CONFIDENTIAL && key != NULL) {
@@ -46,7 +48,7 @@ static bool feed(const sinks *to, const uint8_t *bytes, uint32_t address, size_t
             pqb_sha2_update(to->hash, buffer, count);
         }
         if (to->proof != NULL) {
-            pqb_proof_update(to->proof, buffer, count);
+            pqb_pass_update_proof(to->proof, buffer, count);
         }
     }
     return true;
@@ -100,22 +102,22 @@ static bool feed_body_apart(uint8_t *digest, sinks to, const pqb_image *image, c
 
 static bool feed_in_place(pqb_proof_state *proof, uint32_t address, size_t size)
 {
-    const uint8_t *bytes = pqb_port_flash_map(address, size);
+    const uint8_t *bytes = pqb_reach_flash_in_place(address, size);
 
     if (bytes == NULL) {
         return false;
     }
     for (size_t offset = 0; offset < size; offset += BYTES_BETWEEN_FEEDS) {
         const size_t left = size - offset;
-        pqb_port_watchdog_feed();
-        pqb_proof_update(proof, bytes + offset,
-                         left < BYTES_BETWEEN_FEEDS ? left : BYTES_BETWEEN_FEEDS);
+        pqb_reach_watchdog();
+        pqb_pass_update_proof(proof, bytes + offset,
+                              left < BYTES_BETWEEN_FEEDS ? left : BYTES_BETWEEN_FEEDS);
     }
     return true;
 }
 
-bool pqb_digest_for_proof(const pqb_image *image, uint32_t index, const uint8_t *body_key,
-                          pqb_proof_state *proof)
+static bool digest_for_proof(const pqb_image *image, uint32_t index, const uint8_t *body_key,
+                             pqb_proof_state *proof)
 {
     const sinks to = {.proof = proof};
 
@@ -129,9 +131,9 @@ bool pqb_digest_for_proof(const pqb_image *image, uint32_t index, const uint8_t 
     return true;
 }
 
-pqb_status pqb_digest_for_signature(pqb_digests *digests, const pqb_image *image,
-                                    const pqb_key *key, const uint8_t *body_key,
-                                    pqb_proof_state *proof)
+static pqb_status digest_for_signature(pqb_digests *digests, const pqb_image *image,
+                                       const pqb_key *key, const uint8_t *body_key,
+                                       pqb_proof_state *proof)
 {
     const pqb_tlv *hash_tlv = &image->fields[PQB_FIELD_HASH];
     const pqb_bytes *signature = &image->fields[PQB_FIELD_SIGNATURE].value;
@@ -177,4 +179,17 @@ pqb_status pqb_digest_for_signature(pqb_digests *digests, const pqb_image *image
 
     feed_memory(&to, image->tlvs.bytes + protected_size, image->tlvs.size - protected_size);
     return PQB_OK;
+}
+
+pqb_status pqb_digest_image(const pqb_verdict *verdict, pqb_digests *digests,
+                            const pqb_image *image, uint32_t index, pqb_proof_state *proof)
+{
+    const pqb_key *key = pqb_key_named(verdict);
+    const uint8_t *body_key = PQB_CONFIDENTIAL && verdict->encrypted ? verdict->key : NULL;
+
+    if (digests != NULL) {
+        return digest_for_signature(digests, image, key, body_key, proof);
+    }
+    return proof != NULL && digest_for_proof(image, index, body_key, proof) ? PQB_OK
+                                                                            : PQB_ERR_UNREADABLE;
 }

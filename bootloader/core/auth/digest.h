@@ -1,6 +1,8 @@
-/* Passes over an image's bytes. Each reads the body once, and decrypts it if given a `body_key`. */
+/* A pass over an image's bytes. */
 #ifndef PQB_DIGEST_H
 #define PQB_DIGEST_H
+
+#include "verdict.h"
 
 #include "pqb/cipher.h"
 #include "pqb/crypto.h"
@@ -24,13 +26,9 @@ static inline bool pqb_is_set(const uint8_t value[PQB_PROOF_SIZE])
     return any != 0;
 }
 
-/* Feeds the whole image to `proof`. */
-bool pqb_digest_for_proof(const pqb_image *image, uint32_t index, const uint8_t *body_key,
-                          pqb_proof_state *proof);
-
-/* The digests that the signatures cover. `proof`, unless NULL, is fed the very same bytes. */
-pqb_status pqb_digest_for_signature(pqb_digests *digests, const pqb_image *image,
-                                    const pqb_key *key, const uint8_t *body_key,
-                                    pqb_proof_state *proof);
+/* Reads the body once, and decrypts it if the verdict has a key. `digests` get what the signatures
+ * cover, and `proof` is fed the very same bytes. One of the two may be NULL. */
+pqb_status pqb_digest_image(const pqb_verdict *verdict, pqb_digests *digests,
+                            const pqb_image *image, uint32_t index, pqb_proof_state *proof);
 
 #endif

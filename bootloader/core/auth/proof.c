@@ -2,11 +2,6 @@
 
 #include "pqb/port.h"
 
-static const uint8_t *body_key(const pqb_verdict *verdict)
-{
-    return PQB_CONFIDENTIAL && verdict->encrypted ? verdict->key : NULL;
-}
-
 /* Not inlined: its buffers must be off the stack before the verifier's are on it. */
 __attribute__((noinline)) pqb_status pqb_read_image(pqb_verdict *verdict, pqb_digests *digests,
                                                     const pqb_image *image, uint32_t index)
@@ -17,7 +12,6 @@ __attribute__((noinline)) pqb_status pqb_read_image(pqb_verdict *verdict, pqb_di
     const bool has_secret =
         PQB_CONFIDENTIAL ? pqb_cipher_load_secret(secret) : pqb_secret_load(secret);
     pqb_proof_state *proof = has_secret ? &state : NULL;
-    pqb_status status = PQB_ERR_UNREADABLE;
 
     /* An earlier pass may have read other bytes, whose proof must not outlive this one. */
     if (PQB_HAS_PROOF) {
@@ -26,12 +20,7 @@ __attribute__((noinline)) pqb_status pqb_read_image(pqb_verdict *verdict, pqb_di
     if (proof != NULL) {
         pqb_proof_begin(proof, secret);
     }
-    if (digests != NULL) {
-        status = pqb_digest_for_signature(
-            digests, image, &policy->keys[verdict->claims.authority.key], body_key(verdict), proof);
-    } else if (proof != NULL && pqb_digest_for_proof(image, index, body_key(verdict), proof)) {
-        status = PQB_OK;
-    }
+    const pqb_status status = pqb_digest_image(verdict, digests, image, index, proof);
     if (PQB_HAS_PROOF && proof != NULL) {
         pqb_proof_end(proof, secret, index, policy->id, verdict->proof);
     }

@@ -3,10 +3,12 @@
 #include "digest.h"
 #include "offload.h"
 
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 #include "pqb/witness.h"
 
 #include <string.h>
+
+#define CHECKSUM_FACTOR 0x01000193u
 
 /* The first half is known at link time, which drops the code for a storage that no key has. */
 __attribute__((always_inline)) static inline bool
@@ -15,6 +17,7 @@ is_stored(const pqb_policy *policy, const pqb_key *key, pqb_key_storage storage)
     return (policy->storages & 1u << storage) && key->storage == storage;
 }
 
+/* Anyone can sign for a key that is blank. */
 static bool is_the_key(const pqb_bytes *carried, const pqb_key *key)
 {
     uint8_t tr[PQB_MLDSA_TR_SIZE];
@@ -24,6 +27,22 @@ static bool is_the_key(const pqb_bytes *carried, const pqb_key *key)
     }
     pqb_mldsa_hash_key(tr, carried->bytes, carried->size);
     return memcmp(tr, key->tr, sizeof tr) == 0;
+}
+
+/* Hashing it would cost more than the expansion saves. */
+static bool is_the_expanded_key(const pqb_key *key)
+{
+    const pqb_policy *policy = pqb_trust_policy();
+    const uint8_t *tr = pqb_mldsa_expanded_key_tr(key->bytes, key->size);
+    uint32_t sum = 0;
+
+    for (size_t offset = 0; offset < key->size; offset += sizeof sum) {
+        uint32_t word;
+        memcpy(&word, __builtin_assume_aligned(key->bytes + offset, sizeof word), sizeof word);
+        sum = (sum + word) * CHECKSUM_FACTOR;
+    }
+    return tr != NULL && memcmp(tr, key->tr, sizeof key->tr) == 0 &&
+           (policy->checksums == NULL || sum == policy->checksums[key - policy->keys]);
 }
 
 /* The rules were applied to the key that the image names, so no other may vouch for it. */
@@ -49,16 +68,17 @@ pqb_status pqb_check_mldsa(pqb_verdict *verdict, const pqb_image *image, const p
     const pqb_policy *policy = pqb_trust_policy();
     const pqb_bytes *signature = &image->fields[PQB_FIELD_SIGNATURE].value;
     const bool id_only = is_stored(policy, key, PQB_KEY_ID_ONLY);
+    const bool is_expanded = is_stored(policy, key, PQB_KEY_EXPANDED);
     const pqb_bytes public_key =
         id_only ? image->fields[PQB_FIELD_PUBLIC_KEY].value : (pqb_bytes){key->bytes, key->size};
     pqb_mldsa_verdict answer = PQB_MLDSA_INVALID;
 
-    if (id_only && !is_the_key(&public_key, key)) {
+    if (is_expanded ? !is_the_expanded_key(key) : !is_the_key(&public_key, key)) {
         return PQB_ERR_PUBLIC_KEY;
     }
-    pqb_port_watchdog_feed();
+    pqb_reach_watchdog();
     const uint32_t witness = witness_of(image, key, mu);
-    if (is_stored(policy, key, PQB_KEY_EXPANDED)) {
+    if (is_expanded) {
         answer = pqb_mldsa_verify_mu_expanded_witnessed(
             public_key.bytes, public_key.size, signature->bytes, signature->size, mu, witness);
     } else if (id_only || is_stored(policy, key, PQB_KEY_WHOLE)) {
@@ -71,7 +91,7 @@ pqb_status pqb_check_mldsa(pqb_verdict *verdict, const pqb_image *image, const p
                                                 signature->size, mu, witness);
     }
     verdict->seal = (uint32_t)answer ^ image->address;
-    pqb_port_watchdog_feed();
+    pqb_reach_watchdog();
     if (PQB_HARDENED && !(pqb_is_set(mu) && names_the_key(image, key) &&
                           (!id_only || is_the_key(&public_key, key)))) {
         return PQB_ERR_GLITCH;

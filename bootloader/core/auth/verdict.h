@@ -31,6 +31,7 @@ typedef struct {
     /* After a refusal, all that follows is zero but claims.size. */
     pqb_claims claims;
     bool by_proof;
+    bool raises; /* only with PQB_SANDBOX: flash lacks its counter or a revocation of its */
     /* What comparing the signature or the proof gave, mixed with the image's address. No branch
      * picks this value, so a skipped one cannot. */
     volatile uint32_t seal;
@@ -41,6 +42,14 @@ typedef struct {
 
 _Static_assert(PQB_MATCH == PQB_MLDSA_VALID, "a proof and a signature give the same seal");
 
+/* The trusted key that the image names. In a build with one key, it is known at link time. */
+static inline const pqb_key *pqb_key_named(const pqb_verdict *verdict)
+{
+    const pqb_policy *policy = pqb_trust_policy();
+
+    return &policy->keys[policy->key_count == 1 ? 0 : verdict->claims.authority.key];
+}
+
 /* Where the authentic image lies. With no such image, an address that no flash has. */
 static inline uint32_t pqb_sealed_address(const pqb_verdict *verdict)
 {
@@ -50,10 +59,9 @@ static inline uint32_t pqb_sealed_address(const pqb_verdict *verdict)
 /* Leaves nothing to act on: no counter, no revocation, and no valid proof for a forgery. */
 static inline void pqb_void_verdict(pqb_verdict *verdict)
 {
-    const uint32_t size = verdict->claims.size;
+    const size_t kept = offsetof(pqb_verdict, claims.body);
 
-    pqb_wipe(&verdict->claims, sizeof *verdict - offsetof(pqb_verdict, claims));
-    verdict->claims.size = size;
+    pqb_wipe((uint8_t *)verdict + kept, sizeof *verdict - kept);
 }
 
 #endif

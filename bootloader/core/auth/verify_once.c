@@ -1,9 +1,8 @@
 #include "verify_once.h"
 
 #include "../../encryption/encrypted_form.h"
-#include "../../encryption/swap_keys.h"
-#include "../log.h"
 #include "offload.h"
+#include "privileged.h"
 #include "proof.h"
 #include "scheme_mldsa.h"
 
@@ -14,7 +13,7 @@
 static pqb_status check_signatures(pqb_verdict *verdict, const pqb_image *image, uint32_t index)
 {
     const pqb_policy *policy = pqb_trust_policy();
-    const pqb_key *key = &policy->keys[verdict->claims.authority.key];
+    const pqb_key *key = pqb_key_named(verdict);
     const pqb_bytes *hash = &image->fields[PQB_FIELD_HASH].value;
     const bool has_envelope = PQB_CONFIDENTIAL && image->signer.form == PQB_FORM_ENCRYPTED;
     pqb_digests digests = {0}; /* the stack may still hold a genuine image's */
@@ -27,7 +26,7 @@ static pqb_status check_signatures(pqb_verdict *verdict, const pqb_image *image,
         return status;
     }
     if (policy->hash_is_label) {
-        pqb_log("no SHA-2 in this build: the hash TLV is only a label");
+        pqb_pass_log_no_sha2();
     } else if (memcmp(digests.hash, hash->bytes, hash->size) != 0) {
         return PQB_ERR_HASH;
     }
@@ -42,11 +41,11 @@ static pqb_status check_origin(pqb_verdict *verdict, const pqb_image *image, uin
                                const pqb_state *state, pqb_method method)
 {
     if (PQB_CONFIDENTIAL && !pqb_is_read_in_place(index, image->address)) {
-        if (!pqb_swap_keys_available()) {
+        if (!pqb_pass_has_secret()) {
             return PQB_ERR_NO_DECRYPTION_KEY;
         }
         /* Only its proof tells the backup from an upload: both lie encrypted. */
-        verdict->encrypted = pqb_swap_keys_for_backup(verdict->key, state, index, image);
+        verdict->encrypted = pqb_pass_find_backup_key(verdict, state, index);
     }
     verdict->by_proof =
         (method == PQB_BY_PROOF_OR_SIGNATURE || (PQB_CONFIDENTIAL && verdict->encrypted)) &&
@@ -75,8 +74,7 @@ static pqb_status check_address(const pqb_verdict *verdict, const pqb_image *ima
     if (index != 0) {
         return PQB_OK; /* only image 0 is started */
     }
-    if (!pqb_port_flash_read(image->address + header->header_size, first_words,
-                             sizeof first_words)) {
+    if (!pqb_reach_flash(image->address + header->header_size, first_words, sizeof first_words)) {
         return PQB_ERR_UNREADABLE;
     }
     if (PQB_CONFIDENTIAL && verdict->encrypted) {

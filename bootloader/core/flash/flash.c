@@ -1,13 +1,13 @@
 #include "pqb/flash.h"
 
 #include "pqb/layout.h"
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 
 /* With no `expected`, compares with the erased value. */
 static bool matches(uint32_t address, const uint8_t *expected, size_t size)
 {
     const uint8_t erased = pqb_flash_layout()->erased;
-    uint8_t found[32];
+    PQB_SCRATCH uint8_t found[32];
 
     while (size > 0) {
         const size_t count = size < sizeof found ? size : sizeof found;

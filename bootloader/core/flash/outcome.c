@@ -2,7 +2,7 @@
 
 #include "pqb/flash.h"
 #include "pqb/layout.h"
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 #include "pqb/trailer.h"
 
 #include <stddef.h>
@@ -61,20 +61,21 @@ static void write_outcome_record(uint32_t image, const outcome_record *record)
 
 void pqb_outcome_write(uint32_t image, const pqb_outcome *outcome)
 {
-    const outcome_record record = {
+    PQB_SCRATCH outcome_record record;
+
+    record = (outcome_record){
         .version = outcome->version,
         .result = outcome->result,
         .cause = outcome->cause,
         .bootloader = {PQB_VERSION},
         .mark = {RECORD_MARK},
     };
-
     write_outcome_record(image, &record);
 }
 
 bool pqb_outcome_read(uint32_t image, pqb_outcome *outcome)
 {
-    outcome_record record;
+    PQB_SCRATCH outcome_record record;
 
     memset(outcome, 0, sizeof *outcome);
     if (!read_outcome_record(image, &record)) {

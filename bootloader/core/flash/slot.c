@@ -1,5 +1,6 @@
 /* Describes a slot of this device's layout to the parser. */
 #include "pqb/image.h"
+#include "pqb/sandbox.h"
 
 /* An ML-DSA-87 key and signature, an RSA-3072 key and signature, an envelope, and more.
  * 0 leaves the buffer out, for a program that reads every image in place. */
@@ -16,7 +17,7 @@ pqb_status pqb_image_parse(pqb_image *image, uint32_t index, uint32_t address)
         .in_place = pqb_is_read_in_place(index, address),
     };
 #if MAX_COPIED_TLVS_SIZE > 0
-    static uint8_t copy[MAX_COPIED_TLVS_SIZE];
+    PQB_IN_ARENA static uint8_t copy[MAX_COPIED_TLVS_SIZE];
 
     if (!slot.in_place) {
         slot.copy = copy;

@@ -1,7 +1,7 @@
 #include "pqb/image.h"
 
 #include "pqb/cipher.h"
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 
 #include <string.h>
 
@@ -54,17 +54,18 @@ static const tlv_rule protected_rules[] = {
     {0},
 };
 
+/* Anyone can add these, so an image has room for no more of them than imgtool writes. */
 static const tlv_rule unprotected_rules[] = {
     {PQB_TLV_SHA256, PQB_FIELD_HASH, 32, 32},
     {PQB_TLV_SHA384, PQB_FIELD_HASH, 48, 48},
     {PQB_TLV_SHA512, PQB_FIELD_HASH, 64, 64},
-    {PQB_TLV_KEY_HASH, REPEATABLE, 32, 64},
-    {PQB_TLV_CLASSICAL_KEY, REPEATABLE, 32, 512},
-    {PQB_TLV_RSA2048, REPEATABLE, 256, 256},
-    {PQB_TLV_ECDSA, REPEATABLE, 8, 104},
-    {PQB_TLV_RSA3072, REPEATABLE, 384, 384},
-    {PQB_TLV_ED25519, REPEATABLE, 64, 64},
-    {PQB_TLV_PURE_MARKER, REPEATABLE, 1, 1},
+    {PQB_TLV_KEY_HASH, PQB_FIELD_CLASSICAL_KEY, 32, 64},
+    {PQB_TLV_CLASSICAL_KEY, PQB_FIELD_CLASSICAL_KEY, 32, 512},
+    {PQB_TLV_RSA2048, PQB_FIELD_CLASSICAL_SIGNATURE, 256, 256},
+    {PQB_TLV_ECDSA, PQB_FIELD_CLASSICAL_SIGNATURE, 8, 104},
+    {PQB_TLV_RSA3072, PQB_FIELD_CLASSICAL_SIGNATURE, 384, 384},
+    {PQB_TLV_ED25519, PQB_FIELD_CLASSICAL_SIGNATURE, 64, 64},
+    {PQB_TLV_PURE_MARKER, PQB_FIELD_PURE_MARKER, 1, 1},
     {0},
 };
 
@@ -104,9 +105,9 @@ static pqb_status check_header(const pqb_image_header *header)
 static const uint8_t *bring_on_chip(const pqb_slot *slot, uint32_t offset, size_t size)
 {
     if (slot->in_place) {
-        return pqb_port_flash_map(slot->address + offset, size);
+        return pqb_reach_flash_in_place(slot->address + offset, size);
     }
-    return size <= slot->copy_size && pqb_port_flash_read(slot->address + offset, slot->copy, size)
+    return size <= slot->copy_size && pqb_reach_flash(slot->address + offset, slot->copy, size)
                ? slot->copy
                : NULL;
 }
@@ -135,7 +136,7 @@ static pqb_status find_tlvs(pqb_image *image, const pqb_slot *slot)
     if (image->size > capacity) {
         return PQB_ERR_TOO_LARGE;
     }
-    if (!pqb_port_flash_read(image->address + protected_end, &unprotected, sizeof unprotected)) {
+    if (!pqb_reach_flash(image->address + protected_end, &unprotected, sizeof unprotected)) {
         return PQB_ERR_UNREADABLE;
     }
     if (unprotected.magic != UNPROTECTED_MAGIC) {
@@ -196,9 +197,7 @@ static pqb_status take_tlv(pqb_image *image, const tlv_rule *rules, const pqb_tl
         return PQB_ERR_TLV_LENGTH;
     }
     if (rule->field == REPEATABLE) {
-        return tlv->type == PQB_TLV_DEPENDENCY
-                   ? take_dependency(image, tlv->value.bytes, image_count)
-                   : PQB_OK;
+        return take_dependency(image, tlv->value.bytes, image_count);
     }
     if (image->fields[rule->field].value.bytes != NULL) {
         return PQB_ERR_TLV_REPEATED;
@@ -269,7 +268,7 @@ pqb_status pqb_image_parse_slot(pqb_image *image, const pqb_slot *slot)
 {
     memset(image, 0, sizeof *image);
     image->address = slot->address;
-    if (!pqb_port_flash_read(slot->address, &image->header, sizeof image->header)) {
+    if (!pqb_reach_flash(slot->address, &image->header, sizeof image->header)) {
         return PQB_ERR_UNREADABLE;
     }
     pqb_status status = check_header(&image->header);

@@ -3,6 +3,7 @@
 #include "banks.h"
 
 #include "pqb/flash.h"
+#include "pqb/hardening.h"
 #include "pqb/port.h"
 
 #include <string.h>
@@ -225,7 +226,9 @@ pqb_findings pqb_banks_read(pqb_banks *banks, pqb_record records[PQB_MAX_BANKS])
 
 static bool erase(pqb_banks *banks, uint32_t bank)
 {
-    const bool erased = pqb_flash_erase(bank_address(bank), bank_size(bank));
+    /* A number that a glitch has spoilt must not cost the kept record. */
+    const bool erased = (!PQB_HARDENED || bank < PQB_MAX_BANKS) &&
+                        pqb_flash_erase(bank_address(bank), bank_size(bank));
 
     if (has_three_banks() && erased) {
         banks->bank[bank].sequence = 0;

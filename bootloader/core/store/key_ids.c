@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-void pqb_key_ids_assign(pqb_state *state)
+__attribute__((noinline)) void pqb_key_ids_assign(pqb_state *state)
 {
     const pqb_policy *policy = pqb_trust_policy();
 

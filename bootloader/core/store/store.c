@@ -5,11 +5,13 @@
 #include "migrate.h"
 
 #include "pqb/hardening.h"
+#include "pqb/sandbox.h"
 
 #include <stddef.h>
 #include <string.h>
 
 #define GUARD_FACTOR 0x01000193u /* FNV-1a's */
+#define GUARDED_KEYS offsetof(pqb_state, key_count)
 #define CRC_SIZE 4u
 
 _Static_assert(sizeof(pqb_record_head) == 12 && offsetof(pqb_record, state) == 12, "stored");
@@ -35,7 +37,8 @@ __attribute__((noinline)) static uint32_t mix(uint32_t sum, const void *data, si
 /* Of what decides which images may start. Never 0 for a state of zeros. */
 __attribute__((noinline)) static uint32_t guard_of(const pqb_state *state)
 {
-    uint32_t sum = mix(~(uint32_t)state->revoked, state->key_ids, sizeof state->key_ids);
+    uint32_t sum = mix(~(uint32_t)state->revoked, (const uint8_t *)state + GUARDED_KEYS,
+                       offsetof(pqb_state, images) - GUARDED_KEYS);
 
     for (uint32_t index = 0; index < pqb_flash_layout()->image_count; index++) {
         const pqb_image_state *image = &state->images[index];
@@ -91,7 +94,6 @@ static void pack_v2(pqb_record *record, const pqb_state *state)
     uint32_t end = end_of_images(count);
 
     record->state = *state;
-    record->state.image_count = (uint8_t)count;
     clear_from(record, end);
 #if PQB_CONFIDENTIAL
     memcpy(record->bytes + end, state->swap_keys, count * sizeof(pqb_swap_keys));
@@ -106,7 +108,7 @@ static void pack_v2(pqb_record *record, const pqb_state *state)
 __attribute__((noinline)) void pqb_store_load(pqb_store *store)
 {
     pqb_state *state = &store->record.state;
-    pqb_record records[PQB_MAX_BANKS];
+    PQB_SCRATCH pqb_record records[PQB_MAX_BANKS];
 
     memset(store, 0, sizeof *store);
     const pqb_findings found = pqb_banks_read(&store->banks, records);
@@ -128,6 +130,7 @@ __attribute__((noinline)) void pqb_store_load(pqb_store *store)
         store->unsaved = true;
     }
     *state = record->state;
+    state->image_count = (uint8_t)pqb_flash_layout()->image_count;
     pqb_key_ids_reorder(state, &record->state);
     pqb_store_toggle_guard(store);
     if (bank->marks > PQB_SETTLED_MARKS) {
@@ -136,7 +139,7 @@ __attribute__((noinline)) void pqb_store_load(pqb_store *store)
 }
 
 /* Not inlined, for the same reason. */
-__attribute__((noinline)) bool pqb_store_save(pqb_store *store)
+__attribute__((noinline)) static bool save_record(pqb_store *store)
 {
     pqb_record record;
 
@@ -148,6 +151,12 @@ __attribute__((noinline)) bool pqb_store_save(pqb_store *store)
     store->record.sequence = record.head.sequence;
     store->unsaved = false;
     return true;
+}
+
+/* A glitch can make a save spoil both banks, and then RAM has the only copy. */
+bool pqb_store_save(pqb_store *store)
+{
+    return save_record(store) || (PQB_SANDBOX && save_record(store));
 }
 
 static bool append_mark(pqb_store *store)

@@ -6,7 +6,7 @@
 #include "../modes/mode.h"
 #include "report.h"
 
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 #include "pqb/trailer.h"
 
 #define ATTEMPTS 3
@@ -19,7 +19,7 @@ __attribute__((noinline)) static bool copy_sector(const pqb_step *copy, const pq
 {
     const pqb_layout *layout = pqb_flash_layout();
     const uint32_t size = (copy->size + layout->write_size - 1) & ~(layout->write_size - 1);
-    _Alignas(uint32_t) uint8_t buffer[BUFFER_SIZE];
+    PQB_SCRATCH _Alignas(uint32_t) uint8_t buffer[BUFFER_SIZE];
 
     for (int writing = 0; writing <= 1 && size > 0; writing++) {
         /* When a swap is undone, a sector that cannot be erased may still hold the right bytes. */
@@ -66,6 +66,21 @@ static void erase_stale_header(const pqb_transfer *transfer, uint32_t image)
     }
 }
 
+/* Plaintext must not outlast its image: a later one could stretch an unsigned TLV over it. */
+static void erase_beyond(uint32_t image, uint32_t size)
+{
+    const pqb_area *slot = &pqb_flash_layout()->slots[image].primary;
+    const uint32_t sector = pqb_flash_layout()->sector_size;
+
+    for (uint32_t offset = pqb_sectors_for(size) * sector; offset < slot->size - sector;
+         offset += sector) {
+        pqb_port_watchdog_feed();
+        if (!pqb_flash_is_erased(slot->start + offset, sector)) {
+            (void)pqb_flash_erase(slot->start + offset, sector);
+        }
+    }
+}
+
 static bool do_part(pqb_step_kind kind, const pqb_transfer *transfer, uint32_t image)
 {
     if (kind == PQB_STEP_CLEAR_REQUESTS) {
@@ -73,9 +88,15 @@ static bool do_part(pqb_step_kind kind, const pqb_transfer *transfer, uint32_t i
     }
     if (kind == PQB_STEP_WRITE_TRAILERS && transfer->progress != PQB_TRANSFER_UNMARKED) {
         erase_stale_header(transfer, image);
+        if (PQB_CONFIDENTIAL) {
+            erase_beyond(image, transfer->incoming_size);
+        }
         return write_trailer(image, transfer->type);
     }
     if (pqb_keeps_outgoing() && kind == PQB_STEP_AMEND_OUTCOMES && transfer->outgoing_size != 0) {
+        if (PQB_CONFIDENTIAL) {
+            erase_beyond(image, transfer->outgoing_size);
+        }
         return pqb_report_undone(transfer, image);
     }
     return true;

@@ -22,7 +22,8 @@ pqb_status pqb_fit(const pqb_facts *facts, uint32_t replaced, uint32_t *culprit)
                  pqb_version_is_older(&other->claims.version, &image->claims.needs[j]))) {
                 return PQB_ERR_DEPENDENCY;
             }
-            if (present && (image->claims.authority.revokes & 1u << other->claims.authority.key)) {
+            if (i != j && present &&
+                (image->claims.authority.revokes & 1u << other->claims.authority.key)) {
                 return PQB_ERR_STRANDS_IMAGE;
             }
         }

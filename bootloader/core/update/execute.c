@@ -48,12 +48,25 @@ static pqb_status cause_of_fallback(const pqb_facts *facts, uint32_t image)
     return facts->unconfirmed >> image & 1u ? PQB_ERR_NOT_CONFIRMED : PQB_ERR_DEPENDENCY;
 }
 
+/* An upload can change after it is judged, and claim more unsigned bytes than its swap brings in.
+ * Those are whatever the primary slot held, and are not encrypted on their way out. */
+static uint32_t size_of_backup(const pqb_verdict *primary, const pqb_transfer *last)
+{
+    const uint32_t size = primary->status == PQB_OK ? primary->claims.size : 0;
+
+    return PQB_CONFIDENTIAL && primary->claims.tag == last->incoming_tag &&
+                   last->incoming_size - 1 < size
+               ? last->incoming_size
+               : size;
+}
+
 static void set_transfer(pqb_state *state, const pqb_facts *facts, uint32_t image, bool requested)
 {
     const pqb_verdict *offer = &facts->offer[image];
     const pqb_verdict *primary = &facts->primary[image];
     pqb_image_state *stored = &state->images[image];
     pqb_transfer *transfer = &stored->transfer;
+    const uint32_t backup_size = size_of_backup(primary, transfer);
 
     *transfer = (pqb_transfer){
         .incoming_size = offer->claims.size,
@@ -66,7 +79,7 @@ static void set_transfer(pqb_state *state, const pqb_facts *facts, uint32_t imag
         .owns_request = requested || pqb_update_request(image) == PQB_SWAP_NONE,
     };
     if (pqb_keeps_outgoing()) {
-        transfer->outgoing_size = primary->status == PQB_OK ? primary->claims.size : 0;
+        transfer->outgoing_size = backup_size;
         transfer->type = (uint8_t)(requested ? facts->requests[image].type
                                              : type_of_fallback(facts, state, image));
         transfer->cause = (uint8_t)(requested ? PQB_OK : cause_of_fallback(facts, image));
@@ -75,10 +88,10 @@ static void set_transfer(pqb_state *state, const pqb_facts *facts, uint32_t imag
     pqb_mode_choose_order(transfer, image, offer->address);
 }
 
-static bool prepare(pqb_store *store, const pqb_facts *facts, uint32_t image, bool requested)
+static bool prepare(pqb_store *store, pqb_facts *facts, uint32_t image, bool requested)
 {
     const pqb_verdict *offer = &facts->offer[image];
-    const pqb_verdict *primary = &facts->primary[image];
+    pqb_verdict *primary = &facts->primary[image];
     const bool keeps_backup = pqb_keeps_outgoing() && primary->status == PQB_OK;
     pqb_state *state = &store->record.state;
 
@@ -87,6 +100,10 @@ static bool prepare(pqb_store *store, const pqb_facts *facts, uint32_t image, bo
             : keeps_backup ? "reverting"
                            : "restoring from the update slot");
     set_transfer(state, facts, image, requested);
+    /* Its proof is stored next, and a glitch may have left a refused image with one. */
+    if (PQB_HARDENED && PQB_HAS_PROOF && (facts->bad >> image & 1u)) {
+        pqb_void_verdict(primary);
+    }
     if (PQB_HAS_PROOF) {
         pqb_store_toggle_guard(store);
         memcpy(state->images[image].proofs[0], offer->proof, PQB_PROOF_SIZE);
@@ -97,7 +114,7 @@ static bool prepare(pqb_store *store, const pqb_facts *facts, uint32_t image, bo
                                                       keeps_backup ? primary : NULL);
 }
 
-pqb_swap_result pqb_execute(const pqb_plan *plan, const pqb_facts *facts, pqb_store *store)
+pqb_swap_result pqb_execute(const pqb_plan *plan, pqb_facts *facts, pqb_store *store)
 {
     const uint32_t count = pqb_flash_layout()->image_count;
 
@@ -117,5 +134,6 @@ pqb_swap_result pqb_execute(const pqb_plan *plan, const pqb_facts *facts, pqb_st
         }
     }
     store->record.state.tied_after_swap = (uint8_t)plan->tied;
+    pqb_forget_primaries(facts);
     return pqb_swap_begin(store, plan->no_way_back ? PQB_PHASE_NO_WAY_BACK : PQB_PHASE_FORWARD);
 }

@@ -5,6 +5,6 @@
 #include "decide.h"
 #include "swap.h"
 
-pqb_swap_result pqb_execute(const pqb_plan *plan, const pqb_facts *facts, pqb_store *store);
+pqb_swap_result pqb_execute(const pqb_plan *plan, pqb_facts *facts, pqb_store *store);
 
 #endif

@@ -26,4 +26,12 @@ typedef struct {
     pqb_verdict offer[PQB_IMAGE_COUNT_LIMIT]; /* what the update slot has to replace it with */
 } pqb_facts;
 
+/* Before a swap: the verdicts will be sealed for other bytes, and a glitch must not find them. */
+static inline void pqb_forget_primaries(pqb_facts *facts)
+{
+    if (PQB_HARDENED) {
+        pqb_wipe(facts->primary, sizeof facts->primary);
+    }
+}
+
 #endif

@@ -7,7 +7,7 @@
 #include "decide.h"
 #include "trial.h"
 
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 
 #define STEADY_READS 24
 
@@ -16,7 +16,7 @@ static bool is_steady(const pqb_verdict *image)
 {
     const uint32_t address = image->address;
     const uint32_t size = image->claims.size;
-    uint8_t piece[32];
+    PQB_SCRATCH uint8_t piece[32];
 
     for (uint32_t offset = 0; offset < size; offset += sizeof piece) {
         const uint32_t count = size - offset < sizeof piece ? size - offset : sizeof piece;
@@ -42,8 +42,8 @@ void pqb_observe_image(pqb_verdict *verdict, uint32_t image, uint32_t address,
                 return;
             }
             verdict->status = PQB_ERR_UNREADABLE;
+            pqb_void_verdict(verdict); /* a restore keeps this proof as the outgoing one */
         }
-        pqb_void_verdict(verdict); /* a restore keeps this proof as the outgoing one */
     }
 }
 
@@ -57,27 +57,62 @@ static bool may_be_torn(uint32_t image, const pqb_store *store)
                                  : stored->transfer.progress == PQB_TRANSFER_UNMARKED);
 }
 
-void pqb_observe_primaries(pqb_facts *facts, const pqb_store *store)
+/* A verdict that a glitch has misplaced may have any status, but not the seal. */
+static bool is_good(const pqb_facts *facts, uint32_t image)
 {
-    const pqb_state *state = &store->record.state;
+    const pqb_verdict *verdict = &facts->primary[image];
 
+    return PQB_HARDENED
+               ? pqb_sealed_address(verdict) == pqb_flash_layout()->slots[image].primary.start
+               : verdict->status == PQB_OK;
+}
+
+void pqb_weigh_primaries(pqb_facts *facts, const pqb_state *state)
+{
     facts->bad = 0;
     facts->unconfirmed = 0;
     for (uint32_t image = 0; image < pqb_flash_layout()->image_count; image++) {
-        pqb_verdict *verdict = &facts->primary[image];
-        pqb_observe_image(verdict, image, pqb_flash_layout()->slots[image].primary.start, state,
-                          may_be_torn(image, store));
-        pqb_log_verdict(verdict, image);
-        if (verdict->status != PQB_OK) {
+        if (!is_good(facts, image)) {
             facts->bad |= 1u << image;
         }
-        if (verdict->status != PQB_OK ||
-            pqb_is_on_trial(image, verdict->claims.tag, &state->images[image])) {
+        if ((facts->bad >> image & 1u) ||
+            pqb_is_on_trial(image, facts->primary[image].claims.tag, &state->images[image])) {
             facts->unconfirmed |= 1u << image;
         }
     }
     if (facts->unconfirmed & pqb_tied_images(state)) {
         facts->unconfirmed |= state->tied;
+    }
+}
+
+static void observe_primary(pqb_facts *facts, uint32_t image, const pqb_store *store)
+{
+    pqb_observe_image(&facts->primary[image], image, pqb_flash_layout()->slots[image].primary.start,
+                      &store->record.state, may_be_torn(image, store));
+}
+
+void pqb_observe_primaries(pqb_facts *facts, const pqb_store *store)
+{
+    const pqb_state *state = &store->record.state;
+
+    for (uint32_t image = 0; image < pqb_flash_layout()->image_count; image++) {
+        observe_primary(facts, image, store);
+        /* One glitch must not have a confirmed image give way to its backup. */
+        if (PQB_SANDBOX && !is_good(facts, image)) {
+            observe_primary(facts, image, store);
+        }
+        pqb_log_verdict(&facts->primary[image], image);
+    }
+    pqb_weigh_primaries(facts, state);
+    /* A glitch here would revert a confirmed image, or confirm a trial. If two results differ, the
+     * third has no glitch. */
+    if (PQB_SANDBOX) {
+        const uint32_t bad = facts->bad;
+        const uint32_t unconfirmed = facts->unconfirmed;
+        pqb_weigh_primaries(facts, state);
+        if (facts->bad != bad || facts->unconfirmed != unconfirmed) {
+            pqb_weigh_primaries(facts, state);
+        }
     }
 }
 
@@ -97,8 +132,8 @@ static pqb_swap_type read_request(uint32_t image)
     return pqb_keeps_outgoing() && type == PQB_SWAP_PERMANENT ? pqb_update_request(image) : type;
 }
 
-/* A request that a power cut left half erased can come back, and then names the trial's backup. Were
- * that to go on trial itself, the failed image would be the one to go back to. */
+/* A request that a power cut left half erased can come back, and then names the trial's backup.
+ * Were that to go on trial itself, the failed image would be the one to go back to. */
 static bool asks_for_the_backup(const pqb_facts *facts, uint32_t image, const pqb_state *state)
 {
     const pqb_verdict *upload = &facts->offer[image];
@@ -121,14 +156,14 @@ static bool observe_request(pqb_facts *facts, uint32_t image, const pqb_state *s
     pqb_log("image %u update requested (%s)", (unsigned)image,
             type == PQB_SWAP_TEST ? "test" : "permanent");
     pqb_mode_find_upload(update, image, state);
-    if (asks_for_the_backup(facts, image, state)) {
-        facts->requests[image].type = PQB_SWAP_NONE;
-        return false;
-    }
     if (update->status == PQB_OK && is_a_downgrade(update, &facts->primary[image])) {
         update->status = PQB_ERR_OLDER_VERSION;
     }
     pqb_log_verdict(update, image);
+    if (asks_for_the_backup(facts, image, state)) {
+        facts->requests[image].type = PQB_SWAP_NONE;
+        return false;
+    }
     facts->requests[image] = (pqb_request){type, update->status, update->address};
     return update->status == PQB_OK;
 }

@@ -8,6 +8,9 @@
 /* Authenticates the primary slots, and sets `bad` and `unconfirmed`. */
 void pqb_observe_primaries(pqb_facts *facts, const pqb_store *store);
 
+/* The last part of that: from the verdicts, which images are bad or unconfirmed. */
+void pqb_weigh_primaries(pqb_facts *facts, const pqb_state *state);
+
 /* Authenticates the requested uploads, and looks for the fallbacks that may be needed. */
 void pqb_observe_offers(pqb_facts *facts, const pqb_state *state);
 

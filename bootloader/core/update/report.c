@@ -3,7 +3,7 @@
 #include "../modes/mode.h"
 
 #include "pqb/outcome.h"
-#include "pqb/port.h"
+#include "pqb/sandbox.h"
 #include "pqb/trailer.h"
 
 static bool leave(uint32_t image, const pqb_outcome *outcome)
@@ -17,9 +17,10 @@ static bool leave(uint32_t image, const pqb_outcome *outcome)
 
 static bool report(uint32_t image, uint32_t address, pqb_update_result result, pqb_status cause)
 {
-    pqb_outcome outcome = {.result = (uint8_t)result, .cause = (uint8_t)cause};
-    pqb_image_header header;
+    PQB_SCRATCH pqb_outcome outcome;
+    PQB_SCRATCH pqb_image_header header;
 
+    outcome = (pqb_outcome){.result = (uint8_t)result, .cause = (uint8_t)cause};
     if (pqb_port_flash_read(address, &header, sizeof header) && header.magic == PQB_IMAGE_MAGIC) {
         outcome.version = header.version;
     }
@@ -42,7 +43,7 @@ bool pqb_report_transfer(const pqb_transfer *transfer, uint32_t image)
 
 bool pqb_report_undone(const pqb_transfer *transfer, uint32_t image)
 {
-    pqb_outcome outcome = {0};
+    PQB_SCRATCH pqb_outcome outcome;
 
     (void)pqb_outcome_read(image, &outcome); /* for the version, which a power cut can cost */
     outcome.result = transfer->requested ? PQB_UPDATE_REFUSED : PQB_UPDATE_INSTALLED;

@@ -16,6 +16,9 @@
 #ifndef PQB_MAX_DIGEST_SIZE
 #define PQB_MAX_DIGEST_SIZE 64
 #endif
+#ifndef PQB_PROOF_STATE_SIZE
+#define PQB_PROOF_STATE_SIZE 240 /* room for any variant */
+#endif
 #ifndef PQB_HAS_PROOF
 #define PQB_HAS_PROOF 1
 #endif
@@ -38,9 +41,8 @@ uint32_t pqb_match(const uint8_t a[PQB_PROOF_SIZE], const uint8_t b[PQB_PROOF_SI
  * Call it before pqb_port_lock(): a build that draws its own secret may write the page. */
 bool pqb_secret_load(uint8_t secret[PQB_SECRET_SIZE]);
 
-/* Room for any variant's state. */
 typedef struct {
-    _Alignas(uint32_t) unsigned char opaque[240];
+    _Alignas(uint32_t) unsigned char opaque[PQB_PROOF_STATE_SIZE];
 } pqb_proof_state;
 
 void pqb_proof_begin(pqb_proof_state *state, const uint8_t secret[PQB_SECRET_SIZE]);

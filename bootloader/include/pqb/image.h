@@ -57,6 +57,9 @@ typedef enum {
     PQB_FIELD_CLASS,
     PQB_FIELD_HASH,
     PQB_FIELD_ENVELOPE,
+    PQB_FIELD_CLASSICAL_KEY, /* or its hash */
+    PQB_FIELD_CLASSICAL_SIGNATURE,
+    PQB_FIELD_PURE_MARKER,
     PQB_FIELD_COUNT,
 } pqb_field;
 

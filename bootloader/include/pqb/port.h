@@ -55,6 +55,10 @@ bool pqb_port_recovery_requested(void);
 /* Whether a body that begins with `first_words` can run from [body, body + size). */
 bool pqb_port_can_start(const uint32_t first_words[2], uint32_t body, uint32_t size);
 
+/* Optional, and called before anything writes the flash. Until the next reset, write-protects the
+ * bootloader's code and keys, and what the factory put beside them. */
+void pqb_port_lock_code(void);
+
 /* Until the next reset: hides the secret, and write-protects it, the store and the bootloader.
  * False unless the hardware confirms all of it. */
 bool pqb_port_lock(void);

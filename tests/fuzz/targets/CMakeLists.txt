@@ -19,7 +19,7 @@ set(edges -fsanitize-coverage=inline-8bit-counters,pc-table
           -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/unguided.txt)
 set(unchecked -O2 -fno-sanitize=all)
 set(bootloader ${PQB_ROOT}/bootloader)
-set(parsers core/image/image.c core/image/tlv.c core/auth/trust.c core/measure.c core/update/steps.c crypto/ecdsa_der.c
+set(parsers core/image/image.c core/image/tlv.c core/auth/trust.c core/boot_record.c core/measure.c core/update/steps.c crypto/ecdsa_der.c
             encryption/envelope.c smp/cbor.c smp/server.c smp/image_upload.c app/upload.c app/fwu_prepare.c)
 list(TRANSFORM parsers PREPEND ${bootloader}/)
 set_property(SOURCE ${parsers} APPEND PROPERTY COMPILE_OPTIONS -fsanitize-coverage=trace-cmp)
@@ -59,7 +59,8 @@ endfunction()
 pqb_add_core(plain_sources)
 pqb_add_core(confidential_sources CIPHER cipher)
 add_archive(plain plain_sources pqb_app crypto)
-target_sources(plain PRIVATE ${bootloader}/core/measure.c)
+target_sources(plain PRIVATE ${bootloader}/core/boot_record.c ${bootloader}/core/measure.c)
+target_compile_definitions(plain PUBLIC PQB_MEASURED_BOOT=1)
 add_archive(confidential confidential_sources)
 target_compile_definitions(confidential INTERFACE PQB_CONFIDENTIAL=1)
 

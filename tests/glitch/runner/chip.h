@@ -16,6 +16,7 @@
 #define RAM_PAGES (RAM_SIZE / PAGE)
 #define ACL_REGIONS 8u
 #define UART_ROOM 0x4000u
+#define DEMCR_TRACE 0x01000000u
 
 typedef enum {
     RUNNING,
@@ -24,23 +25,42 @@ typedef enum {
     RESET,
     HUNG,
     LEFT,     /* an instruction was fetched outside the bootloader */
-    DEFACED,  /* the bootloader changed its own code */
     FORESEEN, /* the rest of the run is that of an earlier one */
 } ending;
+
+/* The part of a kernel between the making and the freeing of its frame. */
+typedef struct {
+    uint32_t start; /* 0: it has no shortcut */
+    uint32_t end;
+    uint32_t frame_size;
+} kernel;
+
+#define MOST_MILESTONES 8u
 
 typedef struct {
     const uint8_t *flash;
     const uint8_t *ram;
+    const uint8_t *secret_pieces; /* of eight bytes each */
+    uint32_t secret_piece_count;
     uint32_t code_end;
-    uint32_t secret;                                 /* its page */
-    uint32_t used_ram;                               /* how much the bootloader has for itself */
-    uint32_t keccak_start, keccak_end, keccak_frame; /* of the rounds; start 0: no shortcuts */
+    uint32_t secret;   /* its page */
+    uint32_t used_ram; /* how much the bootloader has for itself */
+    uint32_t arena;    /* where the sandbox's part of that begins */
+    uint32_t sandbox_main;
+    uint32_t hijacked;   /* bit n: pass n begins at `foreign` instead */
+    uint32_t foreign;    /* a page of flash that unprivileged code may then run */
+    uint32_t lock_fails; /* a register of ACL is spent from the start */
+    kernel keccak, sha256;
+    uint32_t frequent_point;              /* functions at which runs are compared; 0: none */
+    uint32_t milestones[MOST_MILESTONES]; /* in these, a closed sandbox's arena is not in use */
     uint64_t work_limit;
 } setup;
 
 typedef struct {
     uint32_t r[16];
     uint32_t xpsr;
+    uint32_t control;
+    uint32_t psp; /* while it is not the stack in use */
     uint32_t padding;
 } registers;
 
@@ -48,10 +68,13 @@ typedef struct {
     uint32_t acl[ACL_REGIONS][4]; /* address, size, permissions, and a bit for each one written */
     uint32_t nvmc_config;
     uint32_t vtor;
-    uint32_t uart_size;
     uint32_t uart_ready;
+    uint32_t demcr;
+    uint32_t watchpoints;      /* a bit for each that is armed */
+    uint32_t has_shown_secret; /* to the UART or a watchpoint */
+    uint32_t parked_msp;       /* 0 unless the process stack is in use */
+    uint32_t is_unprivileged;
     mpu mpu;
-    digest uart_history;
     digest flash_history; /* the sum of the pages' */
 } peripherals;
 
@@ -65,6 +88,9 @@ typedef struct {
     uint64_t stray_pages; /* of RAM beyond the bootloader's that may have been written */
     uint64_t work;        /* bytes of code executed */
     uint32_t ending;
+    uint32_t uart_size;
+    uint32_t passes; /* that the sandbox has begun */
+    uint32_t sandbox_faults;
     bool fetch_refused;
     const setup *setup;
 } chip;
@@ -85,19 +111,26 @@ void *allocate(size_t count, size_t size);
 chip *chip_new(const setup *setup);
 registers chip_reset_registers(const chip *chip);
 
+/* Keeps only the flash. */
+void chip_reset(chip *chip);
+bool chip_is_defaced(const chip *chip);
+
 /* Both were made from one setup. */
 void chip_copy(chip *to, const chip *from);
 
 /* The first ending stands. */
 void chip_end(chip *chip, uc_engine *uc, ending ending);
 
-/* Everything that the rest of a run depends on, or with no `cpu`, all that outlasts a reset. */
-digest chip_digest(const chip *chip, const registers *cpu);
+/* Everything that the rest of a run depends on, or with no `cpu`, all that outlasts a reset. It
+ * leaves out the log, and what lies below a stack's pointer. */
+digest chip_digest(const chip *chip, const registers *cpu, bool with_idle_arena);
 
 void core_open(core *core, chip *chip);
 void core_close(core *core);
 void core_hook(core *core, int type, void *callback, void *data, uint32_t first, uint32_t last);
 registers core_registers(const core *core);
+
+/* All but CONTROL and PSP. */
 void core_set_registers(core *core, const registers *cpu);
 
 /* Runs until the chip has an ending. */

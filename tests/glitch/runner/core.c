@@ -2,6 +2,7 @@
  * each store takes Unicorn's slow path, and it shows every first touch of a page at no other cost.
  */
 #include "chip.h"
+#include "exceptions.h"
 #include "peripherals.h"
 #include "thumb.h"
 
@@ -21,17 +22,28 @@
 #define THUMB (1u << 24)
 #define WFI 0xbf30u
 #define NEVER 0xfffffffeu
-#define REGISTER_COUNT 17
+#define REGISTER_COUNT 19
+#define PLAIN_REGISTERS 17 /* without CONTROL and PSP */
 
 static int register_ids[REGISTER_COUNT] = {
-    UC_ARM_REG_R0,  UC_ARM_REG_R1, UC_ARM_REG_R2, UC_ARM_REG_R3, UC_ARM_REG_R4,   UC_ARM_REG_R5,
-    UC_ARM_REG_R6,  UC_ARM_REG_R7, UC_ARM_REG_R8, UC_ARM_REG_R9, UC_ARM_REG_R10,  UC_ARM_REG_R11,
-    UC_ARM_REG_R12, UC_ARM_REG_SP, UC_ARM_REG_LR, UC_ARM_REG_PC, UC_ARM_REG_XPSR,
+    UC_ARM_REG_R0,  UC_ARM_REG_R1,   UC_ARM_REG_R2,      UC_ARM_REG_R3,  UC_ARM_REG_R4,
+    UC_ARM_REG_R5,  UC_ARM_REG_R6,   UC_ARM_REG_R7,      UC_ARM_REG_R8,  UC_ARM_REG_R9,
+    UC_ARM_REG_R10, UC_ARM_REG_R11,  UC_ARM_REG_R12,     UC_ARM_REG_SP,  UC_ARM_REG_LR,
+    UC_ARM_REG_PC,  UC_ARM_REG_XPSR, UC_ARM_REG_CONTROL, UC_ARM_REG_PSP,
 };
 
 static bool is_ram(uint32_t address)
 {
     return address - RAM < RAM_SIZE || address - CODE_RAM < RAM_SIZE;
+}
+
+static uint32_t allowed_at(const chip *chip, uint32_t address)
+{
+    const bool is_foreign = chip->setup->hijacked != 0 && address - chip->setup->foreign < PAGE;
+
+    return is_foreign && chip->io.is_unprivileged
+               ? UC_PROT_READ | UC_PROT_EXEC
+               : mpu_allows(&chip->io.mpu, address, !chip->io.is_unprivileged);
 }
 
 static uc_tlb_entry ram_entry(core *core, uint32_t offset, uc_mem_type access)
@@ -51,8 +63,10 @@ static uc_tlb_entry ram_entry(core *core, uint32_t offset, uc_mem_type access)
 static bool find_page(core *core, uint32_t address, uc_mem_type access, uc_tlb_entry *entry)
 {
     const setup *setup = core->chip->setup;
+    const bool is_code = address < setup->code_end ||
+                         (core->chip->io.is_unprivileged && address - setup->foreign < PAGE);
 
-    if (address < setup->code_end && access != UC_MEM_WRITE) {
+    if (is_code && access != UC_MEM_WRITE) {
         *entry = (uc_tlb_entry){address, UC_PROT_READ | UC_PROT_EXEC};
     } else if (access == UC_MEM_FETCH) {
         core->chip->fetch_refused = true;
@@ -100,7 +114,7 @@ static bool translate(uc_engine *uc, uint64_t wide, uc_mem_type access, uc_tlb_e
         forget_it_state(uc);
     }
     for (uint32_t offset = 0; offset < UNICORN_PAGE; offset += SMALLEST_REGION) {
-        const uint32_t allowed = mpu_allows(&core->chip->io.mpu, page + offset);
+        const uint32_t allowed = allowed_at(core->chip, page + offset);
         somewhere |= allowed;
         everywhere &= allowed;
     }
@@ -117,7 +131,7 @@ static bool translate(uc_engine *uc, uint64_t wide, uc_mem_type access, uc_tlb_e
 
 static uint8_t *checked_ram(chip *chip, uc_engine *uc, uint32_t offset, uint32_t access)
 {
-    if (!(mpu_allows(&chip->io.mpu, RAM + offset) & access)) {
+    if (!(allowed_at(chip, RAM + offset) & access)) {
         chip_end(chip, uc, FAULTED);
         return NULL;
     }
@@ -197,6 +211,7 @@ void core_open(core *core, chip *chip)
                      chip));
     core_hook(core, UC_HOOK_TLB_FILL, (void *)translate, core, 1, 0);
     core_hook(core, UC_HOOK_BLOCK, (void *)on_block, chip, 1, 0);
+    exceptions_attach(core);
     must(uc_context_alloc(uc, &core->at_reset));
     must(uc_context_save(uc, core->at_reset));
 }
@@ -213,6 +228,8 @@ static void point_at(void *values[REGISTER_COUNT], registers *cpu)
         values[i] = &cpu->r[i];
     }
     values[16] = &cpu->xpsr;
+    values[17] = &cpu->control;
+    values[18] = &cpu->psp;
 }
 
 registers core_registers(const core *core)
@@ -232,37 +249,61 @@ void core_set_registers(core *core, const registers *cpu)
 
     copy.r[15] |= 1u;
     point_at(values, &copy);
-    must(uc_reg_write_batch(core->uc, register_ids, values, REGISTER_COUNT));
+    must(uc_reg_write_batch(core->uc, register_ids, values, PLAIN_REGISTERS));
     /* From a hook, only this call makes the core go there. */
     must(uc_reg_write(core->uc, UC_ARM_REG_PC, &copy.r[15]));
 }
 
-void core_run(core *core, const registers *from)
+static void run_until_stopped(core *core, const registers *from)
 {
     chip *chip = core->chip;
 
-    if (core->maps_stray_pages || memcmp(&core->mapped_under, &chip->io.mpu, sizeof(mpu)) != 0) {
+    if (core->maps_stray_pages || chip->io.is_unprivileged ||
+        memcmp(&core->mapped_under, &chip->io.mpu, sizeof(mpu)) != 0) {
         must(uc_ctl_flush_tlb(core->uc));
         core->maps_stray_pages = false;
     }
     must(uc_context_restore(core->uc, core->at_reset));
+    must(uc_reg_write(core->uc, UC_ARM_REG_PSP, &from->psp));
     core_set_registers(core, from);
+    must(uc_reg_write(core->uc, UC_ARM_REG_CONTROL, &from->control));
     chip->fetch_refused = false;
-    chip->cpu = (registers){0};
     /* A fault, a refused fetch and WFI all give the same error. */
     (void)uc_emu_start(core->uc, from->r[15] | 1u, NEVER, 0, 0);
     core->mapped_under = chip->io.mpu;
-    if (chip->ending != RUNNING) {
-        return;
-    }
-    chip->cpu = core_registers(core);
-    const uint32_t pc = chip->cpu.r[15];
+}
+
+static ending ending_at(const chip *chip, const registers *cpu)
+{
+    const uint32_t pc = cpu->r[15];
     const bool is_memory = is_ram(pc) || (pc >= chip->setup->code_end && pc < FLASH_SIZE);
-    if (chip->fetch_refused && is_memory && (chip->cpu.xpsr & THUMB) &&
-        (mpu_allows(&chip->io.mpu, pc) & UC_PROT_EXEC)) {
-        chip->ending = LEFT;
-    } else {
-        const bool sleeps = pc - 2 < chip->setup->code_end && halfword_at(chip, pc - 2) == WFI;
-        chip->ending = sleeps ? HALTED : FAULTED;
+
+    if (chip->fetch_refused && is_memory && (cpu->xpsr & THUMB) &&
+        (allowed_at(chip, pc) & UC_PROT_EXEC)) {
+        return LEFT;
+    }
+    return pc - 2 < chip->setup->code_end && halfword_at(chip, pc - 2) == WFI ? HALTED : FAULTED;
+}
+
+/* Only the sandbox's faults go to their handler. For any other, that halts. */
+void core_run(core *core, const registers *from)
+{
+    chip *chip = core->chip;
+    registers cpu = *from;
+
+    chip->cpu = (registers){0};
+    for (;;) {
+        run_until_stopped(core, &cpu);
+        cpu = core_registers(core);
+        if (chip->ending == RUNNING) {
+            chip->cpu = cpu;
+            chip->ending = ending_at(chip, &cpu);
+        }
+        if (chip->ending != FAULTED || chip->io.parked_msp == 0 ||
+            !exception_enter(chip, &cpu, HARD_FAULT)) {
+            return;
+        }
+        chip->cpu = (registers){0};
+        chip->ending = RUNNING;
     }
 }

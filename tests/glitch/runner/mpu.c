@@ -4,7 +4,6 @@
 
 #define TYPE 0xe000ed90u
 #define CTRL 0xe000ed94u
-#define RNR 0xe000ed98u
 #define RBAR 0xe000ed9cu /* then RASR, and three aliases of the two */
 #define REGISTERS_END 0xe000edbcu
 
@@ -40,7 +39,7 @@ void mpu_write(mpu *mpu, uint32_t address, uint32_t value)
 {
     if (address == CTRL) {
         mpu->control = value & 7u;
-    } else if (address == RNR) {
+    } else if (address == MPU_RNR) {
         mpu->number = value % MPU_REGIONS;
     } else if (address >= RBAR && is_base(address)) {
         mpu->number = value & RBAR_VALID ? value % MPU_REGIONS : mpu->number;
@@ -58,19 +57,27 @@ static bool covers(uint32_t base, uint32_t attributes, uint32_t address)
     return (attributes & ENABLE) && (uint64_t)(address ^ base) >> bits == 0 && !is_left_out;
 }
 
-uint32_t mpu_allows(const mpu *mpu, uint32_t address)
+uint32_t mpu_allows(const mpu *mpu, uint32_t address, bool is_privileged)
 {
-    if (!(mpu->control & ENABLE) || address >= SYSTEM_SPACE) {
+    enum {
+        R = UC_PROT_READ,
+        RW = UC_PROT_READ | UC_PROT_WRITE
+    };
+    /* By RASR's field AP: for unprivileged code, then for privileged. */
+    static const uint32_t rights[2][8] = {{0, 0, R, RW, 0, 0, R, R}, {0, RW, RW, RW, 0, R, R, R}};
+
+    if (address >= SYSTEM_SPACE) {
+        return is_privileged ? UC_PROT_ALL : 0;
+    }
+    if (!(mpu->control & ENABLE)) {
         return UC_PROT_ALL;
     }
     for (uint32_t i = MPU_REGIONS; i-- > 0;) {
         const uint32_t attributes = mpu->attributes[i];
-        const uint32_t access = attributes >> 24 & 7u;
         if (covers(mpu->base[i], attributes, address)) {
-            const uint32_t write = access < 4 ? UC_PROT_WRITE : 0;
-            const uint32_t execute = attributes & NEVER_EXECUTE ? 0 : UC_PROT_EXEC;
-            return access == 0 ? 0 : UC_PROT_READ | write | execute;
+            const uint32_t access = rights[is_privileged][attributes >> 24 & 7u];
+            return access == 0 || (attributes & NEVER_EXECUTE) ? access : access | UC_PROT_EXEC;
         }
     }
-    return mpu->control & DEFAULT_MAP ? UC_PROT_ALL : 0;
+    return is_privileged && (mpu->control & DEFAULT_MAP) ? UC_PROT_ALL : 0;
 }

@@ -1,10 +1,11 @@
-/* Armv7-M's MPU, for privileged code. */
+/* Armv7-M's MPU. */
 #ifndef GLITCH_MPU_H
 #define GLITCH_MPU_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#define MPU_RNR 0xe000ed98u
 #define MPU_REGIONS 8u
 #define SMALLEST_REGION 32u
 
@@ -20,6 +21,6 @@ uint32_t mpu_read(const mpu *mpu, uint32_t address);
 void mpu_write(mpu *mpu, uint32_t address, uint32_t value);
 
 /* As UC_PROT_ bits. */
-uint32_t mpu_allows(const mpu *mpu, uint32_t address);
+uint32_t mpu_allows(const mpu *mpu, uint32_t address, bool is_privileged);
 
 #endif

@@ -13,6 +13,10 @@
 #define NVMC_ERASEALL 0x4001e50cu
 #define ACL 0x4001e800u
 #define GPIO_IN 0x50000510u
+#define DWT_CTRL 0xe0001000u
+#define DWT_FUNCTION 0xe0001028u
+#define WATCHPOINTS 4u
+#define DEMCR 0xe000edfcu
 #define SCB_VTOR 0xe000ed08u
 #define SCB_AIRCR 0xe000ed0cu
 
@@ -69,8 +73,6 @@ static bool may_change(chip *chip, uc_engine *uc, uint32_t address)
 {
     if (denies(chip, address, NO_WRITE)) {
         chip_end(chip, uc, FAULTED);
-    } else if (address < chip->setup->code_end) {
-        chip_end(chip, uc, DEFACED);
     }
     return chip->ending == RUNNING;
 }
@@ -122,6 +124,7 @@ uint32_t guarded_flash_read(chip *chip, uc_engine *uc, uint32_t address, unsigne
     if (denies(chip, address, NO_READ)) {
         chip_end(chip, uc, FAULTED);
     } else {
+        chip->io.has_shown_secret |= chip->io.watchpoints != 0 && (chip->io.demcr & DEMCR_TRACE);
         memcpy(&value, &chip->flash[address], size < sizeof value ? size : sizeof value);
     }
     return value;
@@ -147,6 +150,10 @@ uint32_t peripheral_read(chip *chip, uint32_t address)
         return chip->io.nvmc_config;
     case GPIO_IN:
         return UINT32_MAX; /* no button is pressed */
+    case DEMCR:
+        return chip->io.demcr;
+    case DWT_CTRL:
+        return WATCHPOINTS << 28;
     case SCB_VTOR:
         return chip->io.vtor;
     default:
@@ -159,13 +166,18 @@ uint32_t peripheral_read(chip *chip, uint32_t address)
 
 static void transmit(chip *chip, uc_engine *uc, uint8_t byte)
 {
-    if (chip->io.uart_size == UART_ROOM) {
+    const size_t piece = 8;
+
+    if (chip->uart_size == UART_ROOM) {
         chip_end(chip, uc, HUNG);
         return;
     }
-    chip->uart[chip->io.uart_size++] = byte;
+    chip->uart[chip->uart_size++] = byte;
     chip->io.uart_ready = 1;
-    digest_word(&chip->io.uart_history, byte);
+    for (size_t i = 0; chip->uart_size >= piece && i < chip->setup->secret_piece_count; i++) {
+        chip->io.has_shown_secret |= memcmp(&chip->uart[chip->uart_size - piece],
+                                            &chip->setup->secret_pieces[i * piece], piece) == 0;
+    }
 }
 
 void peripheral_write(chip *chip, uc_engine *uc, uint32_t address, uint32_t value)
@@ -182,12 +194,24 @@ void peripheral_write(chip *chip, uc_engine *uc, uint32_t address, uint32_t valu
     } else if (address == NVMC_ERASEPAGE) {
         erase(chip, uc, value);
     } else if (address == NVMC_ERASEALL && (value & 1u)) {
-        erase(chip, uc, 0); /* which is enough to end the run */
+        for (uint32_t page = 0; page < FLASH_SIZE; page += PAGE) {
+            erase(chip, uc, page);
+        }
     } else if (is_acl(address)) {
         write_acl(chip, address, value);
     } else if (mpu_has_register(address)) {
+        const uint32_t was_on = chip->io.mpu.control;
         mpu_write(&chip->io.mpu, address, value);
-        must(uc_ctl_flush_tlb(uc));
+        if ((was_on | chip->io.mpu.control) != 0 && address != MPU_RNR) {
+            must(uc_ctl_flush_tlb(uc));
+        }
+    } else if (address == DEMCR) {
+        chip->io.demcr = value;
+    } else if (address - DWT_FUNCTION < 16 * WATCHPOINTS && (address - DWT_FUNCTION) % 16 == 0) {
+        const uint32_t bit =
+            (chip->io.demcr & DEMCR_TRACE) ? 1u << (address - DWT_FUNCTION) / 16 : 0;
+        chip->io.watchpoints =
+            value != 0 ? chip->io.watchpoints | bit : chip->io.watchpoints & ~bit;
     } else if (address == SCB_VTOR) {
         chip->io.vtor = value & ~0x7fu;
     } else if (address == SCB_AIRCR && value >> 16 == 0x05fa && (value & 4u)) {

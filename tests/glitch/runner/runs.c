@@ -21,14 +21,20 @@ typedef struct {
     uint32_t kind;
     uint32_t detail;
     uint32_t second_pc; /* set by the run, if it came to a second skip */
-    uint32_t result;    /* set by the run: what the judge said */
+    uint32_t result; /* set by the run: what the judge said, and in the upper half, of the next */
 } fault;
 
-/* Asked once for each distinct way in which a run ends. */
-typedef uint32_t (*judge)(const chip *chip);
+/* Asked once for each distinct way in which a run ends, and in which the next boot does if the
+ * flash has changed. It answers from 1 to 65,535. */
+typedef uint32_t (*judge)(const chip *chip, bool is_next_boot);
 
 /* Told of each instruction after the fault. */
 typedef void (*tracer)(const registers *cpu);
+
+typedef struct {
+    digest state;
+    uint32_t result;
+} outcome;
 
 typedef struct {
     core leader, stepper, sprinter;
@@ -41,38 +47,73 @@ typedef struct {
     uint32_t step;
     uint32_t until_second;
     bool judged;
-    struct {
-        digest state;
-        uint32_t result;
-    } outcomes[OUTCOMES];
+    bool stepper_is_stale;
+    bool boots_again;
+    outcome outcomes[OUTCOMES];
+    outcome next_boots[OUTCOMES];
 } campaign;
+
+/* Within a run, what was translated acts as the chip's instruction cache would. */
+static void forget_defaced_code(campaign *campaign)
+{
+    if (chip_is_defaced(campaign->sprinter.chip)) {
+        must(uc_ctl_flush_tb(campaign->sprinter.uc));
+        campaign->stepper_is_stale = true;
+    }
+}
+
+static uint32_t judge_next_boot(campaign *campaign)
+{
+    chip *chip = campaign->sprinter.chip;
+    const digest flash = chip->io.flash_history;
+    outcome *known = &campaign->next_boots[flash.a % OUTCOMES];
+
+    if (!campaign->boots_again || digests_equal(flash, (digest){0, 0})) {
+        return 0;
+    }
+    if (!digests_equal(known->state, flash)) {
+        const registers cpu = chip_reset_registers(chip);
+        chip_reset(chip);
+        shortcuts_begin_run(campaign->shortcuts, false);
+        core_run(&campaign->sprinter, &cpu);
+        *known = (outcome){flash, campaign->judge(chip, true)};
+        forget_defaced_code(campaign);
+    }
+    return known->result;
+}
 
 static void judge_run(campaign *campaign)
 {
     const chip *chip = campaign->sprinter.chip;
 
     campaign->judged = true;
+    forget_defaced_code(campaign);
     if (chip->ending == FORESEEN) {
         campaign->next->result = shortcuts_foreseen(campaign->shortcuts);
         return;
     }
     const bool goes_on = chip->ending == LEFT || (chip->ending == FAULTED && chip->io.vtor != 0);
-    digest state = chip_digest(chip, goes_on ? &chip->cpu : NULL);
+    digest state = chip_digest(chip, NULL, false);
     digest_word(&state, (uint64_t)chip->cpu.r[15] << 32 | chip->ending);
-    const size_t slot = state.a % OUTCOMES;
-    if (!digests_equal(campaign->outcomes[slot].state, state)) {
-        campaign->outcomes[slot].state = state;
-        campaign->outcomes[slot].result = campaign->judge(chip);
+    if (goes_on) {
+        digest_bytes(&state, &chip->cpu, sizeof chip->cpu);
+        digest_bytes(&state, chip->ram, chip->setup->used_ram);
     }
-    campaign->next->result = campaign->outcomes[slot].result;
+    outcome *known = &campaign->outcomes[state.a % OUTCOMES];
+    if (!digests_equal(known->state, state)) {
+        *known = (outcome){state, campaign->judge(chip, false)};
+        known->result |= judge_next_boot(campaign) << 16;
+    }
+    campaign->next->result = known->result;
 }
 
 static void sprint(campaign *campaign, const registers *cpu)
 {
-    shortcuts_begin_run(campaign->shortcuts);
+    shortcuts_begin_run(campaign->shortcuts, true);
     core_run(&campaign->sprinter, cpu);
+    const bool has_hung = campaign->sprinter.chip->ending == HUNG;
     judge_run(campaign);
-    if (campaign->sprinter.chip->ending != HUNG) {
+    if (!has_hung) {
         shortcuts_learn(campaign->shortcuts, campaign->next->result);
     }
 }
@@ -116,6 +157,7 @@ static void on_faulted_step(uc_engine *uc, uint64_t address, uint32_t size, void
         campaign->next->second_pc = pc;
         skip(&cpu, chip);
         sprint(campaign, &cpu);
+        chip->ending = HALTED; /* so that the stepper takes it no further */
         must(uc_emu_stop(uc));
     }
 }
@@ -136,6 +178,10 @@ static void run_fault(campaign *campaign, registers cpu)
         sprint(campaign, &cpu);
         return;
     }
+    if (campaign->stepper_is_stale) {
+        must(uc_ctl_flush_tb(campaign->stepper.uc));
+    }
+    campaign->stepper_is_stale = false;
     campaign->judged = false;
     campaign->stepper_it = (it_block){cpu.r[15], it_state_of(cpu.xpsr)};
     core_run(&campaign->stepper, &cpu);
@@ -163,7 +209,7 @@ static void on_leading_step(uc_engine *uc, uint64_t address, uint32_t size, void
 
 /* The faults are in the order of their steps. Returns how many were run. */
 size_t glitch_run(const setup *setup, const uint8_t *is_decision, fault *faults, size_t count,
-                  judge judge, tracer tracer)
+                  judge judge, tracer tracer, bool boots_again)
 {
     campaign *all = allocate(1, sizeof *all);
     chip *clean = chip_new(setup);
@@ -171,6 +217,7 @@ size_t glitch_run(const setup *setup, const uint8_t *is_decision, fault *faults,
 
     all->judge = judge;
     all->tracer = tracer;
+    all->boots_again = boots_again;
     all->is_decision = is_decision;
     all->next = faults;
     all->end = faults + count;

@@ -16,7 +16,13 @@ typedef struct {
     uint32_t caller; /* the site of the call; site 0 stands for the reset */
     uint32_t count;
     uint32_t first; /* where its steps begin in `steps_by_site` */
+    uint32_t is_sandboxed;
 } site;
+
+typedef struct {
+    uint32_t calls[MOST_CALLS];
+    uint32_t depth;
+} call_stack;
 
 typedef struct {
     chip *chip;
@@ -28,8 +34,8 @@ typedef struct {
 
     const uint8_t *marker;
     uint32_t *slots;
-    uint32_t calls[MOST_CALLS];
-    uint32_t depth;
+    call_stack privileged, sandboxed;
+    uint32_t passes;
 } survey;
 
 static uint32_t site_for(survey *survey, uint32_t pc, uint32_t caller)
@@ -51,22 +57,29 @@ static void on_instruction(uc_engine *uc, uint64_t address, uint32_t size, void 
 {
     survey *survey = data;
     const uint32_t pc = (uint32_t)address;
-    const uint32_t call = survey->sites[survey->calls[survey->depth]].pc;
+    call_stack *stack = survey->chip->io.parked_msp ? &survey->sandboxed : &survey->privileged;
 
     (void)size;
     if (survey->step_count == MOST_STEPS || survey->site_count == MOST_SITES ||
-        survey->depth == MOST_CALLS - 1) {
+        stack->depth == MOST_CALLS - 1) {
         chip_end(survey->chip, uc, HUNG);
         return;
     }
-    if (survey->depth > 0 && pc == call + size_at(survey->chip, call)) {
-        survey->depth--;
+    /* A pass counts as called by the monitor. */
+    if (survey->passes != survey->chip->passes) {
+        survey->passes = survey->chip->passes;
+        *stack = (call_stack){.calls = {survey->privileged.calls[survey->privileged.depth]}};
     }
-    const uint32_t here = site_for(survey, pc, survey->calls[survey->depth]);
+    const uint32_t call = survey->sites[stack->calls[stack->depth]].pc;
+    if (stack->depth > 0 && pc == call + size_at(survey->chip, call)) {
+        stack->depth--;
+    }
+    const uint32_t here = site_for(survey, pc, stack->calls[stack->depth]);
     survey->sites[here].count++;
+    survey->sites[here].is_sandboxed = stack == &survey->sandboxed;
     survey->site_by_step[survey->step_count++] = here;
     if (is_call(survey->chip, pc)) {
-        survey->calls[++survey->depth] = here;
+        stack->calls[++stack->depth] = here;
     }
 }
 
@@ -137,4 +150,18 @@ void glitch_free_survey(survey *survey)
     free(survey->steps_by_site);
     free(survey->slots);
     free(survey);
+}
+
+/* The same boot, with nothing noted, which is much quicker. */
+void glitch_boot(const setup *setup, chip *into)
+{
+    chip *made = chip_new(setup);
+    const registers cpu = chip_reset_registers(made);
+    core core;
+
+    core_open(&core, made);
+    core_run(&core, &cpu);
+    core_close(&core);
+    memcpy(into, made, offsetof(chip, fetch_refused));
+    free(made);
 }

@@ -17,16 +17,26 @@ def symbols(elf):
         return {symbol.name.split(".")[0]: symbol["st_value"] & ~1 for symbol in table}
 
 
+def divert(firmware, function, *statements):
+    """A Renode command: the first call of the function runs these first."""
+    address = symbols(firmware.folder / "bootloader.elf")[function]
+    script = "; ".join([*statements, f"self.RemoveHooksAt({address})"])
+    return f'cpu AddHook {address} "{script}"'
+
+
+def set_register(number, value):
+    return f"self.SetRegisterUlong({number}, {value})"
+
+
+def is_risc_v(firmware):
+    return firmware.layout.board.cpu.startswith("rv")
+
+
 def fool_first_lock_check(firmware):
     """A Renode command: the first call of the port's is_locked() returns true, unchecked."""
-    address = symbols(firmware.folder / "bootloader.elf")["is_locked"]
-    result, link = (10, 1) if firmware.layout.board.cpu.startswith("rv") else (0, 14)
-    script = (
-        f"self.SetRegisterUlong({result}, 1)",
-        f"self.PC = self.GetRegister({link})",
-        f"self.RemoveHooksAt({address})",
-    )
-    return f'cpu AddHook {address} "{"; ".join(script)}"'
+    result, link = (10, 1) if is_risc_v(firmware) else (0, 14)
+    returning = f"self.PC = self.GetRegister({link})"
+    return divert(firmware, "is_locked", set_register(result, 1), returning)
 
 
 class HandOver:

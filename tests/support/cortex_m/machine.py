@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import unicorn
 from unicorn import arm_const as arm
 
+from tests.support.cortex_m.exceptions import Exceptions
 from tests.support.cortex_m.m4meter import Meter
 
 PAGE = 0x1000
@@ -21,6 +22,8 @@ UART, UART_TXDRDY, UART_TXD = 0x4000_2000, 0x11C, 0x51C
 UICR, UICR_PSELRESET, RESET_PIN = 0x1000_1000, 0x200, 18
 GPIO_IN, WDT_RUNSTATUS = 0x510, 0x400
 BRANCH_PENALTY = 2
+EXCEPTION_CYCLES = 12  # to enter a handler, and to leave one
+MPU_RNR, MPU_RBAR, MPU_RASR = 0xD98, 0xD9C, 0xDA0
 CYCLE_LIMIT = 3_000_000_000
 
 
@@ -43,7 +46,7 @@ class Machine(Meter):
         uc.mem_write(0, bytes(flash))
         uc.mem_map(RAM, RAM_SIZE)
         uc.mem_write(RAM, PAINT * RAM_SIZE)
-        for page in (FICR, UICR, POWER, WDT, GPIO, SCB):
+        for page in (FICR, UICR, POWER, WDT, GPIO):
             uc.mem_map(page, PAGE)
         uc.mem_write(UICR, b"\xff" * PAGE)
         uc.mem_write(UICR + UICR_PSELRESET, struct.pack("<II", RESET_PIN, RESET_PIN))  # set once
@@ -60,6 +63,15 @@ class Machine(Meter):
         def write_uart(_uc, offset, _size, value, _):
             boot.log += chr(value) if offset == UART_TXD else ""
 
+        system = collections.defaultdict(int)
+
+        def register(offset):
+            return offset, system[MPU_RNR, 0] if offset in (MPU_RBAR, MPU_RASR) else 0
+
+        def write_system(_uc, offset, _size, value, _):
+            system[register(offset)] = value
+
+        uc.mmio_map(SCB, PAGE, lambda _uc, at, *_: system[register(at)], None, write_system, None)
         uc.mmio_map(NVMC, PAGE, lambda _uc, at, *_: nvmc[at], None, write_nvmc, None)
         uc.mmio_map(UART, PAGE, lambda _uc, at, *_: int(at == UART_TXDRDY), None, write_uart, None)
         return uc
@@ -67,6 +79,7 @@ class Machine(Meter):
     def starts(self, flash, entry):
         """Whether a boot reaches `entry`. Much quicker than counting."""
         uc = self._chip(flash, Boot())
+        Exceptions(uc)
         stack_top, reset = struct.unpack_from("<II", flash)
         uc.reg_write(arm.UC_ARM_REG_SP, stack_top)
         uc.emu_start(reset, entry, count=CYCLE_LIMIT)
@@ -76,15 +89,16 @@ class Machine(Meter):
         """Runs from reset until the application's `entry` or a halt. Updates `flash` in place."""
         boot = Boot()
         uc = self._chip(flash, boot)
+        exceptions = Exceptions(uc)
         stack_top, reset = struct.unpack_from("<II", flash)
         hand_over = self.symbols["pqb_hand_over"] & ~1
-        fence, after_fence = self.symbols.get("pqb_raise_fence", 0) & ~1, None
+        start_up = self.symbols["pqb_reset_handler"] & ~1
         blocks, spent, reads = self.blocks, collections.Counter(), collections.Counter()
         following = previous = reset & ~1
         cycles, after_load = 0, False
 
         def on_block(uc, address, size, _):
-            nonlocal cycles, following, previous, after_load, after_fence
+            nonlocal cycles, following, previous, after_load
             jumped = address != following
             if jumped:
                 cycles += BRANCH_PENALTY
@@ -93,10 +107,8 @@ class Machine(Meter):
                 boot.started = address == entry
                 uc.emu_stop()
                 return
-            if address == fence:  # which wipes the paint off
-                after_fence = uc.reg_read(arm.UC_ARM_REG_LR) & ~1
-            if address == after_fence:
-                uc.mem_write(RAM, PAINT * (uc.reg_read(arm.UC_ARM_REG_SP) - RAM))
+            if address == start_up:  # before which a sandbox's build has wiped the paint off
+                uc.mem_write(RAM, PAINT * (stack_top - RAM))
             if address == hand_over:  # which wipes the stack
                 boot.stack = len(uc.mem_read(RAM, stack_top - RAM).lstrip(PAINT))
             block = blocks.get((address, size))
@@ -118,7 +130,8 @@ class Machine(Meter):
         uc.emu_start(reset, RAM + RAM_SIZE)
 
         flash[:] = uc.mem_read(0, len(flash))
-        boot.cycles, boot.profile = cycles, self._by_function(spent)
+        boot.cycles = cycles + EXCEPTION_CYCLES * exceptions.count
+        boot.profile = self._by_function(spent)
         boot.most_reads = max(reads.values(), default=0)
         return boot
 

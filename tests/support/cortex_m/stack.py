@@ -62,6 +62,13 @@ class Program:
         path = (*main.path, ("(exception frame)", EXCEPTION_FRAME), *handler.path)
         return Bound(main.size + EXCEPTION_FRAME + handler.size, path)
 
+    def in_sandbox(self):
+        """The sandbox has a stack of its own, on which an exception leaves only its frame."""
+        if "pqb_sandbox_main" not in self.functions:
+            return Bound(0, ())
+        main = self.bound(self.functions["pqb_sandbox_main"])
+        return Bound(main.size + EXCEPTION_FRAME, main.path)
+
     def bound(self, entry):
         if entry not in self.bounds:
             self.bounds[entry] = None
@@ -159,7 +166,9 @@ class Program:
             return [], False
         if instruction.id == arm.ARM_INS_MSR and text.startswith("msp"):
             return [], False  # the hand-over: from here on, the stack is the application's
-        jumps = (arm.ARM_INS_BX, arm.ARM_INS_BLX, arm.ARM_INS_TBB, arm.ARM_INS_TBH, arm.ARM_INS_SVC)
+        if instruction.id == arm.ARM_INS_BX and "hand_over" in self._name(instruction.address):
+            return [], False  # to its last steps, in RAM
+        jumps = (arm.ARM_INS_BX, arm.ARM_INS_BLX, arm.ARM_INS_TBB, arm.ARM_INS_TBH)
         if instruction.id in jumps or text.startswith("pc,") or text.endswith("pc}"):
             self._give_up(instruction.address, "an indirect jump or call")
         return [], True
