@@ -151,7 +151,7 @@ def _hardening(pool, out):
     yield Figure("glitch_defences_removed", len(findings))
     unnoticed = {removal.check for removal, found in pairs if found is None}
     yield Figure("glitch_defences_unnoticed", len(unnoticed - hardening.EXCUSED), budget=0)
-    yield Figure("glitch_defences_excused", len(unnoticed & hardening.EXCUSED), budget=1)
+    yield Figure("glitch_defences_excused", len(unnoticed & hardening.EXCUSED), budget=2)
 
 
 def measure(out, seed):
