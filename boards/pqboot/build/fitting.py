@@ -39,7 +39,8 @@ def leeway_of(options: BuildOptions, layout: Layout) -> int:
     """
     swaps_in_plain_c = layout.mode != "overwrite" and layout.board.kernels == "c"
     has_sandbox = options.double_check and layout.board.has_mpu
-    return 1900 + 800 * options.recovery + 1400 * swaps_in_plain_c + 1700 * has_sandbox
+    engine = 0 if options.profile == "expanded" else 1900  # that verifier has shrunk as much
+    return engine + 800 * options.recovery + 1400 * swaps_in_plain_c + 1700 * has_sandbox
 
 
 def fit(
