@@ -14,9 +14,10 @@ from tests.support.figure import Figure
 PROGRAM = """
     .syntax unified; .thumb
     .word STACK_TOP, main
-    .global main, pqb_hand_over, application
+    .global main, pqb_reset_handler, pqb_hand_over, application
     .type main, %function
 main:
+pqb_reset_handler:
     push {r4-r7}; movs r0, #0; movs r1, #9
 1:  ldr r2, [sp]; ldr r3, [sp, #4]; ldrd r4, r5, [sp]; subs r1, #1; bne 1b
     pop {r4-r7}; b pqb_hand_over; nop
