@@ -27,11 +27,12 @@ def collect(build: Build, linked: Path) -> str:
     if size > room:
         for path in (*copies, *copies.values()):
             path.unlink(missing_ok=True)
+        remedy = "CONFIG_PQBOOT_COMPACT=y or CONFIG_PQBOOT_BOOT_PROFILE_PORTABLE=y"
+        remedy += " or CONFIG_PQBOOT_THIRD_BANK=n" if layout.extra_bank.size else ""
         raise PqbootError(
             f"the bootloader takes {size} bytes, but boot_partition leaves it {room} beside the "
-            f"store{' and the secret' if layout.secret.size else ''}; set CONFIG_PQBOOT_COMPACT=y "
-            f"or CONFIG_PQBOOT_BOOT_PROFILE_PORTABLE=y, or enlarge it in an overlay: "
-            + boot_with_room(layout, size)
+            f"store{' and the secret' if layout.secret.size else ''}; set {remedy}, or enlarge it "
+            f"in an overlay: {boot_with_room(layout, size)}"
         )
     for source, copy in copies.items():
         shutil.copyfile(source, copy)
