@@ -107,7 +107,9 @@ def test_configuring_again_rewrites_nothing(tmp_path):
 
 def test_kconfig_is_read_as_zephyr_writes_it(tmp_path):
     path = tmp_path / ".config"
-    path.write_text('CONFIG_A=y\n# CONFIG_B is not set\nCONFIG_C=0x10\nCONFIG_D="a \\"b\\" c\\\\d"\n')
+    path.write_text(
+        'CONFIG_A=y\n# CONFIG_B is not set\nCONFIG_C=0x10\nCONFIG_D="a \\"b\\" c\\\\d"\n'
+    )
     config = Kconfig.read(path)
     assert (config.has("A"), config.has("B"), config.number("C")) == (True, False, 16)
     assert config.text("D") == 'a "b" c\\d'

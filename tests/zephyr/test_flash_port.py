@@ -37,7 +37,9 @@ def port(tmp_path_factory):
     return run
 
 
-@pytest.mark.parametrize("driver", [(8192, 4, 0xFF), (2048, 4, 0xFF), (4096, 8, 0xFF), (4096, 4, 0)])
+@pytest.mark.parametrize(
+    "driver", [(8192, 4, 0xFF), (2048, 4, 0xFF), (4096, 8, 0xFF), (4096, 4, 0)]
+)
 def test_a_driver_that_disagrees_with_the_devicetree_changes_nothing(port, driver):
     lines = ["Zephyr's flash driver disagrees with the devicetree", "no bootable image"]
     assert port(*driver, "erase", BASE + 0xC000) == (HALTED, lines)

@@ -10,7 +10,7 @@
 #include <zephyr/drivers/watchdog.h>
 #include <zephyr/sys/reboot.h>
 
-BUILD_ASSERT(!IS_ENABLED(CONFIG_MULTITHREADING), "another thread could run during the hand-over");
+BUILD_ASSERT(!IS_ENABLED(CONFIG_SMP), "another core would run on after the hand-over");
 
 #ifdef CONFIG_PQBOOT_LOG
 void pqb_port_console_put(uint8_t byte)

@@ -3,10 +3,10 @@
 #include "pqb/port.h"
 
 #include <zephyr/arch/riscv/csr.h>
+#include <zephyr/drivers/timer/system_timer.h>
 #include <zephyr/kernel.h>
 
 BUILD_ASSERT(!IS_ENABLED(CONFIG_RISCV_PMP), "a locked PMP entry would outlast the hand-over");
-BUILD_ASSERT(!IS_ENABLED(CONFIG_SYS_CLOCK_EXISTS), "the machine timer's driver cannot be stopped");
 BUILD_ASSERT(!IS_ENABLED(CONFIG_CACHE_MANAGEMENT), "the hand-over does not turn caches off");
 
 int main(void)
@@ -25,6 +25,10 @@ void pqb_leave_zephyr(void)
 {
     csr_clear(mstatus, MSTATUS_IEN);
     pqb_soc_leave();
+    /* The machine timer cannot be stopped, but its deadline can be put off. */
+    if (IS_ENABLED(CONFIG_SYS_CLOCK_EXISTS)) {
+        sys_clock_set_timeout(K_TICKS_FOREVER, true);
+    }
     /* A CLIC takes the place of mie. */
     for (unsigned irq = 0; IS_ENABLED(CONFIG_RISCV_HAS_CLIC) && irq < CONFIG_NUM_IRQS; irq++) {
         irq_disable(irq);
