@@ -56,7 +56,7 @@ def configure(
         "config/key_table.c": render_key_table(policy),
         "config/layout.c": generate.layout_source(layout, with_secret=secret != "none"),
         "config/layout.ld": generate.linker_symbols(layout, stacks, False, secret == "random"),
-        "zephyr.conf": zephyr_conf(build, policy.hashes),
+        "zephyr.conf": zephyr_conf(build, policy.hashes, delegates=bool(policy.roots)),
         "layout.json": build.to_json(),
     }
     for name, text in files.items():
