@@ -22,14 +22,28 @@ def test_a_slice_finds_no_bypass(target, build, scenario):
     assert [str(b) for b in report.bypasses if b.breaks_a_promise] == []
 
 
-def test_no_skip_keeps_out_a_commit_that_a_refusal_makes_due(target):
+def every_skip_in(functions, target, scenario, least_runs=100):
     """A slice would miss the few instructions that matter."""
-    xip = target("xip-double-check")
+    frames = target.code.frames.items()
+    addresses = {pc for pc, calls in frames if calls and calls[0].function in functions}
+    report = examine(target, scenario, Selection(addresses=addresses))
+    assert report.runs.total() > least_runs
+    return [str(bypass) for bypass in report.bypasses]
+
+
+def test_no_skip_keeps_out_a_commit_that_a_refusal_makes_due(target):
     aim = {"pqb_boot", "pqb_adopt_image", "is_unasked_trial", "refuse", "record", "commit"}
-    addresses = {pc for pc, calls in xip.code.frames.items() if calls and calls[0].function in aim}
-    report = examine(xip, "xip/request-refused-at-first-boot", Selection(addresses=addresses))
-    assert report.runs.total() > 100
-    assert [str(bypass) for bypass in report.bypasses] == []
+    assert every_skip_in(aim, target("xip-double-check"), "xip/request-refused-at-first-boot") == []
+
+
+def test_a_store_that_a_skip_leaves_unread_is_not_erased_as_torn(target):
+    aim = {"pqb_boot", "bring_to_rest", "pqb_load_state"}
+    assert every_skip_in(aim, target("xip-default"), "xip/request-rolled-back", 20) == []
+
+
+def test_a_skip_in_examining_a_failed_trial_does_not_confirm_it(target):
+    aim = {"pqb_weigh_active", "is_on_trial", "is_marked_ok"}
+    assert every_skip_in(aim, target("xip-default"), "xip/genuine-revert", 50) == []
 
 
 @pytest.mark.parametrize("scenario", sorted(XIP_SCENARIOS))

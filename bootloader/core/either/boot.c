@@ -201,7 +201,7 @@ static bool choose_slot(pqb_boot_context *boot)
      */
     if (boot->store.damaged && !facts->bad) {
         pqb_before_erasing(boot);
-        boot->store.unsaved |= pqb_banks_erase_torn(&boot->store.banks);
+        pqb_store_erase_torn(&boot->store);
     }
     /* A confirmed image's counter is in flash before any update is checked against it. */
     const bool is_saved = pqb_save_state(boot);

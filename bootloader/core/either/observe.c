@@ -71,7 +71,7 @@ __attribute__((noinline)) static void examine_active(pqb_facts *facts, const pqb
     pqb_weigh_active(facts, state);
     /* A glitch here would revert a confirmed image, or confirm a trial. If two results differ, the
      * third has no glitch. */
-    if (PQB_SANDBOX) {
+    if (PQB_HARDENED) {
         const uint32_t bad = facts->bad;
         const uint32_t unconfirmed = facts->unconfirmed;
         pqb_weigh_active(facts, state);

@@ -168,6 +168,14 @@ bool pqb_store_save(pqb_store *store)
     return save_record(store) || (PQB_SANDBOX && save_record(store));
 }
 
+/* In a store that a glitch has left unread, every bank would seem torn. */
+void pqb_store_erase_torn(pqb_store *store)
+{
+    if (!PQB_HARDENED || store->guard == guard_of(&store->record.state)) {
+        store->unsaved |= pqb_banks_erase_torn(&store->banks);
+    }
+}
+
 static bool append_mark(pqb_store *store)
 {
     return !store->unsaved && pqb_banks_mark(&store->banks);

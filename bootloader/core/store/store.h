@@ -32,6 +32,9 @@ void pqb_store_toggle_guard(pqb_store *store);
 /* Act on a new state only once this has succeeded. */
 bool pqb_store_save(pqb_store *store);
 
+/* As pqb_banks_erase_torn(), if the guard holds. After an erase, the state is unsaved. */
+void pqb_store_erase_torn(pqb_store *store);
+
 /* Adds one to steps_done and saves it, as a whole record or as one mark. Either way falls back to
  * the other, if that is possible. */
 bool pqb_store_count_step(pqb_store *store, bool as_record);
