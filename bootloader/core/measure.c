@@ -23,6 +23,12 @@
 #define PQB_ONLY_RECORDS 0
 #endif
 
+/* 1 in BL2's place. TF-M gives the information's types another meaning, and its Firmware Update
+ * partition does not start if there are more of them than its versions. */
+#ifndef PQB_UNDER_TFM
+#define PQB_UNDER_TFM 0
+#endif
+
 #define SHARED_DATA_SIZE 1024u
 #define SHARED_DATA_MAGIC 0x2016u
 #define HEAD_SIZE 4u
@@ -34,6 +40,7 @@
 #define INFO_VERSION 0x2004u
 #define INFO_CAPACITY_OF(image) (0x2005u + (image))
 #define INFO_COUNTER_OF(image) (0x2010u + (image))
+#define TFM_VERSION_OF(image) (0x2000u | (image) << 6)
 
 _Static_assert((PQB_MAX_BOOT_RECORD_SIZE + 20) * PQB_MAX_IMAGES + 64 <= SHARED_DATA_SIZE,
                "all of it fits");
@@ -114,6 +121,22 @@ static uint8_t *put_record(uint8_t *at, uint32_t index, uint32_t address)
                             : put_entry(at, BOOT_RECORD_OF(index), record.bytes, record.size);
 }
 
+/* NULL if a slot can no longer be read. */
+static inline uint8_t *put_versions(uint8_t *at)
+{
+    for (uint32_t index = 0; index < pqb_flash_layout()->image_count; index++) {
+        pqb_image_header header;
+
+        if (!pqb_port_flash_read(address_of_image(index), &header, sizeof header)) {
+            return NULL;
+        }
+        if (header.magic == PQB_IMAGE_MAGIC) {
+            at = put_entry(at, TFM_VERSION_OF(index), &header.version, sizeof header.version);
+        }
+    }
+    return at;
+}
+
 static inline uint8_t *put_identity(uint8_t *at)
 {
     const uint8_t *records = pqb_shared_data + HEAD_SIZE;
@@ -164,7 +187,12 @@ __attribute__((noinline)) bool pqb_share_boot_data(void)
     if (PQB_IDENTITY) {
         at = put_identity(at);
     }
-    if (!PQB_ONLY_RECORDS) {
+    if (PQB_UNDER_TFM) {
+        at = put_versions(at);
+        if (at == NULL) {
+            return false;
+        }
+    } else if (!PQB_ONLY_RECORDS) {
         at = put_information(at);
     }
     put_head(pqb_shared_data, SHARED_DATA_MAGIC, (size_t)(at - pqb_shared_data));

@@ -119,3 +119,20 @@ def test_no_image_starts_unmeasured_whenever_its_slot_fails(chip, vendor):
         endings.append(port_calls(boot)[-1])
     assert endings[-2] == "reset"
     assert cbor2.loads(entries(boot)[RECORD]) == own_record(vendor, image, "1.0.0")
+
+
+def test_tfm_gets_each_version_and_no_other_information(make_device, vendor):
+    images = vendor.sign("1.2.3+4"), vendor.sign("255.0.65535+70000", "--image-index", 1)
+    device = make_device(*images, simulator="main_tfm", policy=POLICY)
+    device.boot()
+    endings = []
+    while "start" not in endings:
+        device.fail(Failure.READ, device.geometry.primary(1), spared=len(endings))
+        boot = device.boot()
+        endings.append(port_calls(boot)[-1])
+    found = entries(boot)
+    assert [kind for kind in found if kind >> 12 != 2] == [RECORD, RECORD + 64]
+    assert {kind: value for kind, value in found.items() if kind >> 12 == 2} == {
+        0x2000: struct.pack("<BBHI", 1, 2, 3, 4),
+        0x2040: struct.pack("<BBHI", 255, 0, 65535, 70000),
+    }
