@@ -71,14 +71,17 @@ def test_expanded_small_stores_expanded_keys_and_needs_no_larger_stack(vendor, t
 
 def test_kconfig_declares_what_the_module_reads():
     module = host.ROOT / "zephyr"
-    declared = set(re.findall(r"config (PQBOOT_\w+)", (module / "Kconfig").read_text()))
+    declared, bootloaders = (
+        set(re.findall(r"config (PQBOOT_\w+)", (folder / "Kconfig").read_text()))
+        for folder in (module, module / "bootloader")
+    )
     scripts = (module / "CMakeLists.txt", *module.rglob("*.cmake"))
     script = "".join(path.read_text() for path in scripts)
     read = set(re.findall(r"CONFIG_(PQBOOT_\w+)(?![\w$])", script))
     for prefix, values in (("ML_DSA", r"number ([\d ]+)"), ("PROFILE", r"profile ([a-z -]+)")):
         choices = re.search(rf"foreach\({values}\)", script)[1].upper().replace("-", "_").split()
         read |= {f"PQBOOT_{prefix}_{choice}" for choice in choices}
-    assert read == declared
+    assert read - (bootloaders - declared) == declared
 
 
 def test_the_default_for_a_small_partition_fits_beside_mcuboot(vendor, tmp_path):
