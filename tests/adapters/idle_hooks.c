@@ -1,6 +1,8 @@
 /* Prints what the hooks that the adapter has no use for tell MCUboot. */
 #include "stand_in.h"
 
+#include "bootutil/boot_hooks.h"
+
 int main(void)
 {
     int statistic = 7;

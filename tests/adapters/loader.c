@@ -6,6 +6,7 @@
  * leaves are written there. */
 #include "stand_in.h"
 
+#include "bootutil/boot_hooks.h"
 #include "pqb/mcuboot.h"
 
 #include <stdlib.h>

@@ -1,22 +1,23 @@
 """What the adapter cannot protect or enforce stops the build."""
 
 import json
+import shutil
 import subprocess
 
 import pytest
 from click.testing import CliRunner
 
 from pqboot_keys import PolicyError, mcuboot
-from tests.adapters.rig import ADAPTERS
+from tests.adapters.rig import ADAPTERS, HERE
 from tests.support.boot.vendor import ONE_KEY, keys_table
 
 SOUND = ["IMAGE_ACCESS_HOOKS", "VALIDATE_PRIMARY_SLOT"]
 
 
-def complaints(options, hashes=1):
+def complaints(options, hashes=1, headers=HERE / "mcuboot"):
     """The preprocessor's, on hooks.c as far as its configuration decides."""
     flags = [f"-DMCUBOOT_{option}" for option in options]
-    command = ["cc", "-M", "-MG", *flags, f"-DPQB_MCUBOOT_POLICY_HASHES={hashes}"]
+    command = ["cc", "-M", "-MG", f"-I{headers}", *flags, f"-DPQB_MCUBOOT_POLICY_HASHES={hashes}"]
     result = subprocess.run(
         [*command, ADAPTERS / "mcuboot/hooks.c"], capture_output=True, text=True
     )
@@ -61,6 +62,13 @@ def test_unsound_configurations_do_not(options, named):
     (error,) = complaints(options)
     assert "pqboot: " in error
     assert named in error
+
+
+def test_mcuboot_1_is_named_as_the_cause(tmp_path):
+    headers = shutil.copytree(HERE / "mcuboot", tmp_path / "old")
+    (headers / "bootutil/crypto/sha.h").rename(headers / "bootutil/crypto/sha256.h")
+    (error,) = complaints(SOUND, headers=headers)
+    assert "needs MCUboot 2.0 or later" in error
 
 
 @pytest.fixture

@@ -3,6 +3,10 @@
 #ifndef PQB_MCUBOOT_CONFIGURATION_H
 #define PQB_MCUBOOT_CONFIGURATION_H
 
+#if !__has_include("bootutil/crypto/sha.h")
+#error "pqboot: the adapter needs MCUboot 2.0 or later"
+#endif
+
 #ifndef MCUBOOT_IMAGE_ACCESS_HOOKS
 #error "pqboot: MCUboot never calls the adapter without MCUBOOT_IMAGE_ACCESS_HOOKS"
 #endif

@@ -5,13 +5,15 @@
 
 #include "check.h"
 
-#include "bootutil/boot_hooks.h"
 #include "bootutil/bootutil.h"
 #include "bootutil/bootutil_log.h"
 #include "bootutil/crypto/sha.h"
 #include "bootutil/fault_injection_hardening.h"
 #include "bootutil/image.h"
 #include "flash_map_backend/flash_map_backend.h"
+
+/* Last: before MCUboot 2.2, it includes nothing that it needs. */
+#include "bootutil/boot_hooks.h"
 
 BOOT_LOG_MODULE_DECLARE(mcuboot);
 

@@ -1,6 +1,9 @@
 /* The image-access hooks that the adapter has no use for. A platform may define its own. */
-#include "bootutil/boot_hooks.h"
+#include "bootutil/bootutil.h"
 #include "bootutil/bootutil_public.h"
+
+/* Last: before MCUboot 2.2, it includes nothing that it needs. */
+#include "bootutil/boot_hooks.h"
 
 __attribute__((weak)) int boot_perform_update_hook(int img_index, struct image_header *img_head,
                                                    const struct flash_area *area)

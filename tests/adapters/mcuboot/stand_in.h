@@ -54,14 +54,4 @@ int bootutil_sha_update(bootutil_sha_context *hash, const void *bytes, uint32_t 
 int bootutil_sha_finish(bootutil_sha_context *hash, uint8_t *digest);
 int bootutil_sha_drop(bootutil_sha_context *hash);
 
-int boot_read_image_header_hook(int img_index, int slot, struct image_header *img_head);
-fih_ret boot_image_check_hook(int img_index, int slot);
-int boot_perform_update_hook(int img_index, struct image_header *img_head,
-                             const struct flash_area *area);
-int boot_read_swap_state_primary_slot_hook(int image_index, struct boot_swap_state *state);
-int boot_copy_region_post_hook(int img_index, const struct flash_area *area, size_t size);
-int boot_serial_uploaded_hook(int img_index, const struct flash_area *area, size_t size);
-int boot_img_install_stat_hook(int image_index, int slot, int *img_install_stat);
-int boot_reset_request_hook(bool force);
-
 #endif
