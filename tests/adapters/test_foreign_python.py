@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.adapters import environments
-from tests.adapters.rig import configure, zephyr_settings
+from tests.adapters.rig import ADAPTERS, configure, zephyr_settings
 from tests.support.signing.tool import LAYOUT, imgtool_pq
 
 pytestmark = pytest.mark.xdist_group("foreign_python")
@@ -76,6 +76,17 @@ def test_a_command_that_cannot_be_started_runs_where_it_is(pythons, tmp_path):
     for script in pythons.own_python.parent.glob("imgtool?pq*"):
         shutil.copyfile(script, tmp_path / script.name)  # not executable
     assert output(sys.executable, tmp_path / "imgtool-pq", "--interpreter") == sys.executable
+
+
+def test_tfms_wrapper_finds_pqboot(pythons):
+    folders = (
+        pythons.foreign_python.parent,
+        environments.path_without_pqboot(),
+        pythons.command.parent,
+    )
+    path = os.pathsep.join(map(str, folders))
+    wrapper = ADAPTERS / "tfm/mcuboot_imagesign_wrapper"
+    assert "--layout" in output(wrapper, "--help", PATH=path, PQBOOT_PYTHON="")
 
 
 @pytest.mark.parametrize("way", ["PATH", "IMGTOOL", "SYSBUILD_IMGTOOL", "SYSBUILD_PQBOOT_PYTHON"])

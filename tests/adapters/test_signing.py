@@ -3,6 +3,7 @@
 import io
 import os
 import random
+import re
 import struct
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import cbor2
 import pytest
 from intelhex import IntelHex
 
-from tests.adapters.rig import ADAPTERS, Device
+from tests.adapters.rig import ADAPTERS, Device, cmake, configure
 from tests.support.signing.tool import imgtool_pq, stock_imgtool
 
 BODY = random.Random(0).randbytes(2000)
@@ -129,6 +130,27 @@ def test_tfms_commands(wrapper, both_accept, rsa_key, tmp_path, part, index, fla
     assert (len(data), data[-16:]) == (0x8000, TRAILER_MAGIC)
     assert data[0x400:].startswith(BODY)
     assert cbor2.dumps(software) in data[0x400 + len(BODY) :][:200]
+
+
+def test_a_tfm_that_runs_its_wrapper_by_path(both_accept, vendor, tmp_path):
+    (tmp_path / "in.bin").write_bytes(BODY)
+    (tmp_path / "signing_layout_s.o").write_text(LAYOUT % "")
+    flags = f"-v 1.0.0 --layout signing_layout_s.o -k {vendor.key('p256')} {TFM_COMMON}"
+    settings = {"KEY": vendor.key("release"), "PLATFORM_DEFAULT_IMAGE_SIGNING": "ON"}
+    sign = ["--build", tmp_path, "--target", "signed_images"]
+    variables = {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PQBOOT_TFM_KEY": vendor.key("release"),
+    }
+
+    warning = configure("tfm", tmp_path, SIGNING_FLAGS=f"{flags} in.bin out.bin", **settings)
+    assert "signed without ML-DSA" in cmake(*sign, fails=True, variables=variables)
+
+    advice = re.search(r"Pass -DPython3_EXECUTABLE=(\S+)", warning)[1]
+    output = configure("tfm", tmp_path, variables=variables, Python3_EXECUTABLE=advice)
+    assert "without ML-DSA" not in output
+    cmake(*sign, variables=variables)
+    assert both_accept(tmp_path / "out.bin", vendor.key("p256"))[0x400:].startswith(BODY)
 
 
 def test_tfms_direct_xip_address_and_a_key_for_each_image(wrapper, both_accept, vendor, tmp_path):

@@ -16,6 +16,13 @@ function(pqb_add_tfm_adapter name)
     endif()
   endforeach()
 
+  # Not an error, since the images may be signed elsewhere.
+  if(PLATFORM_DEFAULT_IMAGE_SIGNING AND NOT Python3_EXECUTABLE MATCHES "adapters/tfm/python$" AND
+     EXISTS ${CMAKE_SOURCE_DIR}/bl2/ext/mcuboot/scripts/wrapper/wrapper.py)
+    message(WARNING "pqboot: this build signs without ML-DSA, so BL2 will refuse its images. "
+                    "Pass -DPython3_EXECUTABLE=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/python")
+  endif()
+
   # Only some versions of TF-M have a switch for this.
   if(NOT MCUBOOT_IMAGE_ACCESS_HOOKS)
     target_compile_definitions(mcuboot_config INTERFACE MCUBOOT_IMAGE_ACCESS_HOOKS)

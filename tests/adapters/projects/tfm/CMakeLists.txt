@@ -12,6 +12,14 @@ if(PLATFORM_SOURCE)
   target_sources(bl2 PRIVATE ${PLATFORM_SOURCE})
 endif()
 
+# TF-M 2.2 signs with a script in its own tree, and runs its other scripts by the same Python.
+if(PLATFORM_DEFAULT_IMAGE_SIGNING)
+  find_package(Python3 REQUIRED)
+  separate_arguments(SIGNING_FLAGS)
+  add_custom_target(signed_images COMMAND ${Python3_EXECUTABLE}
+                    ${CMAKE_SOURCE_DIR}/bl2/ext/mcuboot/scripts/wrapper/wrapper.py ${SIGNING_FLAGS})
+endif()
+
 include(${PQB_ROOT}/bootloader/adapters/tfm/tfm.cmake)
 pqb_add_tfm_adapter(pqboot_bl2 KEYS ${KEY})
 target_link_libraries(bl2 PRIVATE pqboot_bl2)
