@@ -5,6 +5,13 @@ else()
   set(base ${APPLICATION_CONFIG_DIR})
 endif()
 
+# Sysbuild keeps its command line from each image's build unless asked, and Zephyr 4.0's signing
+# script does not ask.
+zephyr_get(IMGTOOL SYSBUILD GLOBAL)
+if(IMGTOOL)
+  set(IMGTOOL ${IMGTOOL} CACHE FILEPATH "The tool that signs images" FORCE)
+endif()
+
 if(CONFIG_PQBOOT_APP)
   include(${CMAKE_CURRENT_LIST_DIR}/application/application.cmake)
 endif()
@@ -20,9 +27,7 @@ if(NOT CONFIG_MCUBOOT)
                       "Set it for the MCUboot image, as in sysbuild/mcuboot.conf.")
 endif()
 
-# Sysbuild keeps its command line from MCUboot's build unless asked.
 zephyr_get(PQBOOT_PYTHON SYSBUILD GLOBAL)
-zephyr_get(IMGTOOL SYSBUILD GLOBAL)
 include(${CMAKE_CURRENT_LIST_DIR}/../bootloader/adapters/mcuboot/mcuboot.cmake)
 
 set(options "")

@@ -58,6 +58,12 @@ def test_wrong_zephyr_settings_stop_the_build(vendor, tmp_path, changes, cause):
     assert "Traceback" not in output
 
 
+def test_an_application_signs_with_the_tool_given_to_sysbuild(tmp_path):
+    assert "signing with IMGTOOL-NOTFOUND" in configure("zephyr", tmp_path)
+    output = configure("zephyr", tmp_path, SYSBUILD_IMGTOOL="/bin/imgtool-pq")
+    assert "signing with /bin/imgtool-pq" in output
+
+
 def test_expanded_small_stores_expanded_keys_and_needs_no_larger_stack(vendor, tmp_path):
     changes = {"PQBOOT_PROFILE_SMALL": "", "PQBOOT_PROFILE_EXPANDED_SMALL": "y"}
     configure("zephyr", tmp_path, **zephyr_settings(vendor, **changes))

@@ -32,7 +32,10 @@ function(zephyr_include_directories)
   target_include_directories(zephyr_interface INTERFACE ${ARGN})
 endfunction()
 
+set(IMGTOOL IMGTOOL-NOTFOUND CACHE FILEPATH "")
 add_subdirectory(${PQB_ROOT}/zephyr module)
+# Like Zephyr 4.0's signing script, this does not ask sysbuild.
+message(STATUS "signing with ${IMGTOOL}")
 
 # Like Zephyr, leave out a library that has no sources of its own.
 get_property(libraries GLOBAL PROPERTY ZEPHYR_LIBS)
