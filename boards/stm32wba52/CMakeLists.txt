@@ -1,5 +1,6 @@
 # pqb_board_application is for image 0, in the secure world. samples.cmake makes both samples.
 add_subdirectory(${PQB_ROOT}/boards/cortex-m cortex-m)
+add_subdirectory(${PQB_ROOT}/boards/trustzone trustzone)
 include(option_bytes.cmake)
 
 add_library(pqb_board_bootloader INTERFACE)
@@ -19,27 +20,21 @@ target_link_libraries(pqb_board_bootloader INTERFACE pqb_cortex_m_bootloader)
 
 add_library(pqb_board_application INTERFACE)
 target_sources(pqb_board_application INTERFACE
-    chip.c console.c console_pins.c flash.c partition.c watchdog.c)
+    chip.c console.c console_pins.c flash.c gates.c watchdog.c)
 if(PQB_IDENTITY_DEFINITIONS)
     target_sources(pqb_board_application INTERFACE random.c)
     target_sources(pqb_board_bootloader INTERFACE secure_stack.c)
 endif()
 target_include_directories(pqb_board_application INTERFACE .)
-target_compile_options(pqb_board_application INTERFACE -mcmse)
 target_link_directories(pqb_board_application INTERFACE .)
-target_link_options(pqb_board_application INTERFACE -mcmse -T${CMAKE_CURRENT_LIST_DIR}/secure.ld)
-target_link_libraries(pqb_board_application INTERFACE pqb_cortex_m)
+target_link_libraries(pqb_board_application INTERFACE pqb_trustzone_secure)
 
 # For image 1. It has the console and the watchdog, and no flash driver.
 add_library(pqb_board_nonsecure INTERFACE)
-target_sources(pqb_board_nonsecure INTERFACE console.c nonsecure.c watchdog.c ../cortex-m/startup.c
-    ${PQB_ROOT}/images/nonsecure/update_client.c
-    $<TARGET_OBJECTS:pqb_cortex_m_string>)
-target_include_directories(pqb_board_nonsecure INTERFACE
-    . ../cortex-m ${PQB_ROOT}/bootloader/include ${PQB_ROOT}/bootloader/app/include)
-target_compile_definitions(pqb_board_nonsecure INTERFACE PQB_NONSECURE=1)
-target_link_directories(pqb_board_nonsecure INTERFACE . ../cortex-m)
-target_link_options(pqb_board_nonsecure INTERFACE -T${CMAKE_CURRENT_LIST_DIR}/nonsecure.ld)
+target_sources(pqb_board_nonsecure INTERFACE console.c nonsecure.c watchdog.c)
+target_include_directories(pqb_board_nonsecure INTERFACE .)
+target_link_directories(pqb_board_nonsecure INTERFACE .)
+target_link_libraries(pqb_board_nonsecure INTERFACE pqb_trustzone_nonsecure)
 
 add_library(pqb_board_self_test INTERFACE)
 target_sources(pqb_board_self_test INTERFACE self_test.c)

@@ -7,6 +7,7 @@ pqb_secure_ram_start = 0x30010000;
 /* The rest is for measured boot, and for the certificates of --identity. */
 pqb_secure_ram_end = DEFINED(pqb_shelf_copies) ? pqb_shelf_copies : pqb_ram_end - 1K;
 
+pqb_nonsecure_slot_start = pqb_image1_start - 0x04000000;
 pqb_nonsecure_body_start = pqb_image1_body_start - 0x04000000;
 pqb_nonsecure_body_limit = pqb_image1_body_limit - 0x04000000;
 

@@ -2,13 +2,12 @@
 #ifndef PQB_STM32WBA52_H
 #define PQB_STM32WBA52_H
 
+#include "../trustzone/trustzone.h"
 #include "cortex_m.h"
 #include "interrupt_mask.h"
 
 #include <stdbool.h>
 
-#define SECURE_PERIPHERALS 0x50000000u
-#define NONSECURE_PERIPHERALS 0x40000000u
 #ifdef PQB_NONSECURE
 #define PERIPHERALS NONSECURE_PERIPHERALS
 #else
@@ -135,11 +134,6 @@
 #define MPCBB1_SECCFGR(index) PERIPHERAL(0x32d00u + (4 * (index)))
 #define MPCBB1_SECCFGR_COUNT 4u
 
-#define SAU_CTRL PQB_REGISTER(0xe000edd0u)
-#define SAU_RNR PQB_REGISTER(0xe000edd8u)
-#define SAU_RBAR PQB_REGISTER(0xe000eddcu)
-#define SAU_RLAR PQB_REGISTER(0xe000ede0u)
-#define SAU_ENABLE 0x1u
 #define SAU_LAST_REGION 7u
 
 #define UID_ADDRESS 0x0bf90700u

@@ -28,7 +28,8 @@ def package_files(build: Build, tree: CMakeTree) -> dict[str, bytes]:
     """By their names in the package."""
     board, work = build.layout.board, tree.work
     images = [image_of(name, tree) for name in board.samples]
-    additions = [path for folder in board.folders if (path := folder / "sdk.cmake").exists()]
+    folders = dict.fromkeys([*(script.parent for script in images[0].scripts), *board.folders])
+    additions = [path for folder in folders if (path := folder / "sdk.cmake").exists()]
     copies = {path: path for path in additions}
     for image in images:
         copies |= image.copies

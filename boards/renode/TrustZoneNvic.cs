@@ -5,9 +5,9 @@ namespace Antmicro.Renode.Peripherals.Pqboot
     using Antmicro.Renode.Peripherals.IRQControllers;
 
     // Renode's NVIC, which lacks NSACR. The non-secure world has the FPU whatever that holds.
-    public class Stm32WbaNvic : NVIC, IDoubleWordPeripheral
+    public class TrustZoneNvic : NVIC, IDoubleWordPeripheral
     {
-        public Stm32WbaNvic(IMachine machine, ulong systickFrequency, byte priorityMask)
+        public TrustZoneNvic(IMachine machine, ulong systickFrequency, byte priorityMask)
             : base(machine, systickFrequency, priorityMask)
         {
         }

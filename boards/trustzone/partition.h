@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* Opens SRAM1, the peripherals, the veneers and image 1's code to the non-secure world, and starts
+/* Opens image 1's RAM and code, the peripherals and the veneers to the non-secure world, and starts
  * that image. The update slots and every trailer stay secure. Returns only if that image does. */
 void pqb_start_nonsecure(void);
 
