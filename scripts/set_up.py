@@ -45,6 +45,7 @@ DEVELOPMENT_TOOLS = (
     system.program("valgrind"),
     system.program("softhsm2-util", "softhsm2"),
     system.program("gdb-multiarch"),
+    system.QEMU,
     *system.RISCV_TOOLS,
     # cocotb embeds Python, and Debian packages its shared library apart.
     system.Package(

@@ -14,7 +14,15 @@ _WORD = 4
 # Where chips have their RAM. Narrow, so that data is seldom taken for a vector table.
 _STACKS = [
     range(start, start + (2 << 20))
-    for start in (0x10000000, 0x1FFF0000, 0x20200000, 0x24000000, 0x30000000)
+    for start in (
+        0x10000000,
+        0x1FFF0000,
+        0x20200000,
+        0x24000000,
+        0x28000000,
+        0x30000000,
+        0x38000000,
+    )
 ]
 _PERIPHERALS = 0x40000000
 _ENCODED = 0xE0C  # the flags of an encrypted or compressed body

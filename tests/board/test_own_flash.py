@@ -7,7 +7,7 @@ from pqboot.testing import Outcome
 from tests.board.monitor_bus import SET_RESET_PIN
 from tests.support.board.skips import divert, is_risc_v, set_register
 
-BOARDS = "nrf52840dk", "frdm-k64f", "opentitan", "stm32l071", "stm32wba52"
+BOARDS = "nrf52840dk", "frdm-k64f", "opentitan", "stm32l071", "stm32wba52", "an521"
 
 
 @pytest.mark.parametrize("board", BOARDS)

@@ -8,6 +8,7 @@ from tests.support.board.skips import symbols
 
 # The other two differ from the nRF52840 only in what their bootloaders use.
 PORTS = [name for name in BOARDS if name not in ("multicore", "fpga-soc")]
+TRUSTZONE = "stm32wba52", "an521"
 
 
 @pytest.fixture(scope="module", params=PORTS)
@@ -24,7 +25,7 @@ def start(name, pqboot_emulator, projects, board_key):
         project = projects(name)
         firmware = Firmware(pqboot_emulator, project.folder, [board_key()])
         images = [project.binaries / f"{program}.signed.bin"]
-        if name == "stm32wba52":
+        if name in TRUSTZONE:
             own = project.binaries / "secure.signed.bin"
             images.insert(0, own if secure == "own" else firmware.sign("1.0.0", index=0))
         device = firmware.provision(*images)
@@ -38,7 +39,7 @@ def test_cxx_the_c_library_floats_and_interrupts_work(start, name):
     device = start("features", secure="own")
     device.run_until("done\n")
     assert [line for line in device.lines if not line.startswith("pqboot: ")] == [
-        *(["own secure image: 0"] if name == "stm32wba52" else []),
+        *(["own secure image: 0"] if name in TRUSTZONE else []),
         "constructed: first",
         "constructed: second",
         "constructed: local",
@@ -65,7 +66,7 @@ def test_noinit_outlasts_a_reset(start, name, projects):
 def test_start_up_code_of_ones_own_runs_and_the_watchdog_keeps_its_period(start, name):
     device = start("own_start")
     device.run_until("own start: ok")
-    if name == "example":
+    if name in ("example", "an521"):
         device.run_until("watchdog: none")
         return
     device.run_until("watchdog: started")

@@ -20,6 +20,7 @@ BOARDS = {
     "stm32f407": ("stm32f407", "FPU_IRQHandler", 81, _HARD),
     "stm32l071": ("stm32l071", "LPUART1_IRQHandler", 29, ""),
     "stm32wba52": ("stm32wba52", "WKUP_S_IRQHandler", 70, _HARD),
+    "an521": ("an521", "IRQ123_Handler", 123, ""),
     "opentitan": ("opentitan", "", 0, ""),
     "multicore": ("multicore", "SPIM3_IRQHandler", 47, ""),
     "fpga-soc": ("fpga-soc", "SPIM3_IRQHandler", 47, ""),

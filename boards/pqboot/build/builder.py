@@ -66,6 +66,7 @@ def build(
     policy = options.trust_policy().for_images(len(layout.images))
     if options.measures and not policy.hashes:
         flag = "--identity" if options.identity else "--measured-boot"
+        flag = "TF-M's attestation" if layout.board.starts_tfm else flag
         raise PqbootError(
             f"{flag} needs SHA-2, without which an image's digest is never checked; "
             "give --hash sha256, or state it in the policy's hashes"
@@ -205,6 +206,7 @@ def cmake_config(options: BuildOptions, policy: Policy, layout: Layout, lean: Le
     ]
     # The update library parses images too, so every program of the build is told.
     definitions = [*generate.definitions(layout), *(("PQB_DELEGATION=1",) if policy.roots else ())]
+    definitions += ["PQB_UNDER_TFM=1"] if board.starts_tfm else []
     settings = {
         "PQB_IMAGE_COUNT": len(layout.images),
         "PQB_MODE": layout.mode,

@@ -124,12 +124,13 @@ def linker_symbols(
         symbols |= {"ram_window_start": window.start, "ram_window_end": window.end}
     if measured_boot:
         symbols["shared_data"] = board.shared_data.start
+    shares_ram = measured_boot and board.shared_data.overlaps(board.ram)
     lines = [f"pqb_{name} = {value:#x};\n" for name, value in symbols.items()]
     lines += [
         f"pqb_body_start = {by_slot(layout, layout.body(0).start)};\n",
         f"pqb_body_limit = {by_slot(layout, layout.body(0).end)};\n",
         *identity.linker_lines(layout),
-        _SHARED_DATA_IS_FREE if measured_boot else "",
+        _SHARED_DATA_IS_FREE if shares_ram else "",
         _WINDOW_IS_FREE if layout.ram_window else "",
     ]
     return NOTICE + "".join(lines)

@@ -63,7 +63,7 @@ def _too_much_ram(name: str, end: int, layout: Layout, measured_boot: bool) -> s
             f"{takes}, but {board.name} has {window.start - board.ram.start} below ram_window "
             f"({window}); start that at {round_up(end, board.vector_align):#x} or later"
         )
-    limit = board.shared_data.start if measured_boot else board.ram.end
+    limit = board.unshared_ram.end if measured_boot else board.ram.end
     if end <= limit:
         return None  # the board's own script gives it less
     remedy = "give a smaller --profile, or fewer options" if is_bootloader else "give fewer options"

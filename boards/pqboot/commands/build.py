@@ -10,7 +10,7 @@ from pqboot.build import build, stages
 from pqboot.commands.common import BOARD_HELP, BOARDS_OWN, PATH
 from pqboot.config.board import HASHES, MODES, PROFILES, PROOFS
 from pqboot.config.layout import load_layout
-from pqboot.config.options import SECRETS, BuildOptions
+from pqboot.config.options import SECRETS, TFM_STRATEGIES, BuildOptions
 from pqboot.config.recovery import SMP_NAMES
 from pqboot.errors import PqbootError
 from pqboot.terminal import command_line, note, say
@@ -171,6 +171,10 @@ def build_command(out: Path, hashes: tuple[str, ...], **choices: Any) -> None:
             "mode than ram-load"
         )
     board = layout.board
+    if board.starts_tfm:
+        say(f"build TF-M with: -DMCUBOOT_UPGRADE_STRATEGY={TFM_STRATEGIES[layout.mode]}")
+    if board.starts_tfm and not board.hides_secret:
+        note(f"warning: no secret and no proof; bootloader: {board.protection.bootloader}")
     if (
         not (options.layout or options.updatable)
         and layout.boot != load_layout(board.layout_file, board, layout.mode).boot

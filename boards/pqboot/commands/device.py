@@ -10,12 +10,12 @@ import click
 from pqboot.build.build_dir import load_build
 from pqboot.commands.common import PATH, read_image
 from pqboot.device import dump, inspection, inspection_text
-from pqboot.emulator import coprocessor
+from pqboot.emulator import coprocessor, qemu_run
 from pqboot.emulator.machine import EXTERNAL_FLASH_CONDITIONS
 from pqboot.emulator.run import run
 from pqboot.emulator.session import UNTIL_SECONDS
 from pqboot.errors import PqbootError
-from pqboot.terminal import say
+from pqboot.terminal import note, say
 
 
 @click.command("run")
@@ -64,14 +64,21 @@ from pqboot.terminal import say
     type=click.Choice(EXTERNAL_FLASH_CONDITIONS),
     help="The state of the board's external flash chip.  [default: working]",
 )
-def run_command(folder: Path, device: Path, updates: tuple[Path, ...], **choices: Any) -> int:
+@click.option("--qemu", is_flag=True, help="On an521, use QEMU in place of Renode, as TF-M needs.")
+def run_command(
+    folder: Path, device: Path, updates: tuple[Path, ...], qemu: bool, **choices: Any
+) -> int:
     """Power a device on under Renode, print its UART, and write its flash back.
 
     Exits 0 if the application started, 1 if nothing is bootable, 2 on wrong use, 3 if power was
     cut, 4 if the emulator failed, and 5 if the text of --until never came.
     """
     built = load_build(folder)
-    return int(run(built, device, updates=[read_image(path, built) for path in updates], **choices))
+    images = [read_image(path, built) for path in updates]
+    board = built.layout.board
+    if board.starts_tfm and board.qemu_machine and not qemu:
+        note("Renode runs the samples, but TF-M itself faults under it; for that, give --qemu")
+    return int((qemu_run.run if qemu else run)(built, device, updates=images, **choices))
 
 
 @click.command("inspect")

@@ -73,6 +73,8 @@ _OPTIONAL = {
     "has_coprocessor": bool,
     "watchdog_ms": dict,
     "cpu_hz": int,
+    "tfm_shared_data": int,
+    "qemu_machine": str,
 }
 MIN_BANK_SIZE = 512
 _SHARED_DATA_SIZE = 1024
@@ -138,6 +140,8 @@ class Board:
     has_coprocessor: bool = False
     watchdog_ms: range = range(0)  # the periods that its port can give the watchdog
     cpu_hz: int = 0  # while the bootloader runs; if 0, it has no timer
+    tfm_shared_data: int | None = None  # with this address, it stands in for TF-M's BL2
+    qemu_machine: str | None = None  # one whose flash is RAM
 
     @property
     def name(self) -> str:
@@ -165,7 +169,18 @@ class Board:
     @property
     def shared_data(self) -> Area:
         """Where measured boot leaves its data. bootloader/core/measure.c has the same size."""
-        return Area(self.ram.end - _SHARED_DATA_SIZE, _SHARED_DATA_SIZE)
+        start = self.tfm_shared_data
+        return Area(self.ram.end - _SHARED_DATA_SIZE if start is None else start, _SHARED_DATA_SIZE)
+
+    @property
+    def unshared_ram(self) -> Area:
+        """What that leaves of `ram`."""
+        shared = self.shared_data
+        return Area.between(self.ram.start, shared.start) if shared.overlaps(self.ram) else self.ram
+
+    @property
+    def starts_tfm(self) -> bool:
+        return self.tfm_shared_data is not None
 
     @property
     def folders(self) -> list[Path]:
@@ -279,5 +294,19 @@ def _check(board: Board) -> None:
         raise PqbootError(
             f"store_size must be an even number of sectors, at least {2 * MIN_BANK_SIZE} bytes"
         )
+    if board.starts_tfm:
+        _check_shared_data(board)
     if "app" not in board.samples or not all(isinstance(name, str) for name in board.samples):
         raise PqbootError('samples must be a list of names, one of which is "app"')
+
+
+def _check_shared_data(board: Board) -> None:
+    shared, ram = board.shared_data, board.ram
+    board_flash.check_range("tfm_shared_data", shared)
+    if shared.overlaps(board.flash):
+        raise PqbootError(f"tfm_shared_data ({shared}) is in the flash; give an address in RAM")
+    if shared.overlaps(ram) and shared.end != ram.end:
+        raise PqbootError(
+            f"tfm_shared_data ({shared}) is inside ram ({ram}); "
+            f"start ram at {shared.end:#x}, or end it there"
+        )

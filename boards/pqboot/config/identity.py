@@ -54,7 +54,7 @@ def copies(layout: "Layout") -> Area | None:
     """The RAM in which the application finds the certificates, if it cannot read their flash."""
     if not (layout.has_identity and layout.board.hides_store):
         return None
-    return Area(layout.board.shared_data.start - layout.identity.size, layout.identity.size)
+    return Area(layout.board.unshared_ram.end - layout.identity.size, layout.identity.size)
 
 
 def _parameter_sets(policy: Policy) -> set[int]:

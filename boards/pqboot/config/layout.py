@@ -338,7 +338,7 @@ def layout_from_table(table: Table, board: Board, mode: str) -> Layout:
 
 def _default_ram_window(board: Board) -> Area:
     middle = round_up(board.ram.start + board.ram.size // 2, board.vector_align)
-    return Area.between(middle, board.shared_data.start)
+    return Area.between(middle, board.unshared_ram.end)
 
 
 def _slots(value: object, name: str, board: Board) -> Slots:

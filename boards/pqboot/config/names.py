@@ -1,4 +1,4 @@
-"""The values of a board.toml that reach CMake, the compiler, Renode or Zephyr as they are."""
+"""The values of a board.toml that reach CMake, the compiler, an emulator or Zephyr as they are."""
 
 from pqboot.config.tables import Table, expect_name
 from pqboot.errors import PqbootError
@@ -10,6 +10,7 @@ _PUNCTUATION = {
     "devicetree_flash": "_",
     "recovery_button": "_.",
     "memory": "_",
+    "qemu_machine": "_.-",
 }
 
 

@@ -14,6 +14,7 @@ from pqboot_keys import Policy, Storage, development_key, load_policy, policy_fr
 
 SECRETS = ("factory", "random")
 _SECRET_SIZE = 32
+TFM_STRATEGIES = {"swap-move": "SWAP_USING_MOVE", "overwrite": "OVERWRITE_ONLY"}
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,8 @@ class BuildOptions:
         board = load_board(self.board)
         for name in ("profile", "mode", "proof"):
             object.__setattr__(self, name, getattr(self, name) or getattr(board.defaults, name))
+        if board.starts_tfm:
+            object.__setattr__(self, "measured_boot", True)
         if recovery_options.flags_given(self):
             object.__setattr__(self, "recovery", True)
         if not self.secret:
@@ -122,6 +125,11 @@ class BuildOptions:
             raise PqbootError(
                 f"--secret random writes {_SECRET_SIZE} bytes at a time, but {board.name}'s flash "
                 f"takes {board.write_size}; give --secret factory"
+            )
+        if board.starts_tfm and self.mode not in TFM_STRATEGIES:
+            raise PqbootError(
+                f"{board.name} starts TF-M, whose Firmware Update service has no {self.mode}; "
+                f"give --mode {' or '.join(TFM_STRATEGIES)}"
             )
         if self.mode in EITHER_SLOT_MODES and len(board.samples) > 1:
             raise PqbootError(

@@ -44,6 +44,7 @@ RISCV_TOOLS = (
     program("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf"),
     compiler_file("riscv64-unknown-elf-gcc", "picolibc.specs", "picolibc-riscv64-unknown-elf"),
 )
+QEMU = program("qemu-system-arm")
 
 
 def firmware_tools(toolchain: str) -> tuple[Package, ...]:

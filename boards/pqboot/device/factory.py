@@ -47,6 +47,8 @@ def provision(
                 image.name, encryption.as_installed(image.name, image.data, decryption_key)
             )
         flash.install(image, place.image, place.slot)
+        if layout.board.starts_tfm:  # which takes any other image for a trial, and updates none
+            flash.confirm(place.image)
     if version:
         flash.record_bootloader_version(version, flash.slot(0, flash.update_slot))
     return flash

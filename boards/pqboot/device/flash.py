@@ -203,6 +203,12 @@ class Flash:
         self.write(slot.start, data)
         self.write(slot.end - len(trailer), trailer)
 
+    def confirm(self, index: int) -> None:
+        """With the magic, as imgtool's --confirm does."""
+        slot = self.slot(index, self.active_slot)
+        for address, word in self._trailer.words(slot.end, {Field.IMAGE_OK: SET}):
+            self.write(address, word)
+
     def request_update(self, image: ImageFile, index: int) -> None:
         """Requests a test, unless the file was padded with imgtool's --confirm."""
         number = self.update_slot

@@ -1,0 +1,1 @@
+include(${PQB_ROOT}/boards/trustzone/samples.cmake)

@@ -1,0 +1,2 @@
+pqb_add_firmware(stand_in stand_in.c)
+target_link_libraries(stand_in PRIVATE pqb_cortex_m_application)
