@@ -29,6 +29,9 @@ namespace Antmicro.Renode.Peripherals.Pqboot
 
         public long Size => 0x400;
 
+        // Where the bootloader keeps the option bytes that it asks for: after its vectors.
+        public int WantedOptions { get; set; } = 0x40;
+
         // Reads of torn words since the last reset.
         public int EccErrors { get; private set; }
 
@@ -284,7 +287,7 @@ namespace Antmicro.Renode.Peripherals.Pqboot
         private const uint SizeError = 1 << 6, SequenceError = 1 << 7;
         private const uint Eccd = 1u << 31, HideEnabled = 1u << 31, AccessDisabled = 1, PageMask = 0x7F;
         private const uint Unlock = 1u << 31, ProtectionMark = 0x41505257; // "WRPA"
-        private const int WordSize = 16, Nmi = 2, WantedOptions = 0x40;
+        private const int WordSize = 16, Nmi = 2;
 
         private static readonly uint[] Keys = { 0x45670123, 0xCDEF89AB };
         private static readonly byte[] TornWord = Encoding.ASCII.GetBytes("<torn ECC word!>");

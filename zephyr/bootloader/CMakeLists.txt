@@ -47,7 +47,7 @@ include(locks/${PQB_LOCK}.cmake OPTIONAL)
 # By a target of its own, as Zephyr has collected its post-build commands by now.
 set(linked ${ZEPHYR_BINARY_DIR}/${KERNEL_ELF_NAME})
 add_custom_command(OUTPUT ${out}/bootloader.bin
-  COMMAND ${PQBOOT_PYTHON} -P -m pqboot.zephyr collect ${out} ${linked}
+  COMMAND ${PQB_STEP} collect ${out} ${linked} --kconfig ${DOTCONFIG}
   DEPENDS ${logical_target_for_zephyr_elf} ${linked} ${out}/layout.json VERBATIM)
 add_custom_target(pqboot_collect ALL DEPENDS ${out}/bootloader.bin)
 if(TARGET flash)

@@ -14,6 +14,6 @@ void pqb_soc_leave(void);
 void pqb_leave_zephyr(void);
 
 /* Wipes the bootloader's RAM and the registers, and starts the image. */
-__attribute__((noreturn)) void pqb_hand_over(uint32_t body);
+__attribute__((noreturn)) void pqb_hand_over(uint32_t vector_table);
 
 #endif

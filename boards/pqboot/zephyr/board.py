@@ -70,10 +70,9 @@ def _vector_align(config: Kconfig) -> int:
 
 
 def layout_table(tree: Devicetree, config: Kconfig) -> Table:
-    slots = [f"slot{n}_partition" for n in range(2 * config.number("PQBOOT_IMAGES"))]
     boot, *areas = (
         {"start": area.start, "size": area.size}
-        for area in _partitions(tree, ["boot_partition", *slots])
+        for area in partitions(tree, config.number("PQBOOT_IMAGES")).values()
     )
     usual_header_size = max(_LEAST_HEADER_SIZE, _vector_align(config))
     return {
@@ -87,10 +86,11 @@ def layout_table(tree: Devicetree, config: Kconfig) -> Table:
     }
 
 
-def _partitions(tree: Devicetree, labels: list[str]) -> list[Area]:
+def partitions(tree: Devicetree, images: int) -> dict[str, Area]:
+    """By label: the boot partition, and then each image's two slots."""
+    labels = ["boot_partition", *(f"slot{n}_partition" for n in range(2 * images))]
     memory = tree.chosen("zephyr,flash")
-    nodes = tree.partitions(memory)
-    areas = {node.path: Area(memory.area.start + node.reg[0], node.reg[-1]) for node in nodes}
+    areas = tree.partitions(memory)
     ours = {}
     for label in labels:
         node = tree.labelled(label)
@@ -101,15 +101,16 @@ def _partitions(tree: Devicetree, labels: list[str]) -> list[Area]:
                 f"{label} is not a partition of {memory.name}, the only flash that pqboot "
                 "serves under Zephyr; move it there in an overlay"
             )
-        ours[label] = node.path
+        ours[label] = node
     # The application would write over the store or an image, or a swap over its data.
-    for (label, path), other in itertools.product(ours.items(), nodes):
-        if other.path != path and areas[path].overlaps(areas[other.path]):
+    for (label, node), (path, area) in itertools.product(ours.items(), areas.items()):
+        other, own = tree.nodes[path], areas[node.path]
+        is_kin = other.holds(node) or (node.holds(other) and label != "boot_partition")
+        if other != node and not is_kin and own.overlaps(area):
             raise PqbootError(
-                f"{label} ({areas[path]}) overlaps {other.name} ({areas[other.path]}); "
-                "move one in an overlay"
+                f"{label} ({own}) overlaps {other.name} ({area}); move one in an overlay"
             )
-    return [areas[path] for path in ours.values()]
+    return {label: areas[node.path] for label, node in ours.items()}
 
 
 def as_toml(table: Table) -> str:
@@ -119,6 +120,6 @@ def as_toml(table: Table) -> str:
 def _toml_value(value: object) -> str:
     if isinstance(value, dict):
         return f"{{ {', '.join(f'{key} = {_toml_value(each)}' for key, each in value.items())} }}"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(_toml_value, value))}]"
     return hex(value) if type(value) is int else json.dumps(value)

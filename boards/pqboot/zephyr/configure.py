@@ -1,9 +1,11 @@
 """Before Zephyr compiles: the generated sources, and the folder that the other commands read."""
 
+import json
 import re
 from dataclasses import replace
 from pathlib import Path
 
+from imgtool_pq import keyfile, policy_file
 from pqboot.build import builder, generate
 from pqboot.build.build_dir import Build
 from pqboot.build.fitting import Lean
@@ -12,19 +14,27 @@ from pqboot.config.board import load_board
 from pqboot.config.layout import Layout, layout_from_table
 from pqboot.config.options import BuildOptions
 from pqboot.errors import PqbootError
+from pqboot.zephyr.application import TRUST_FILE
 from pqboot.zephyr.board import as_toml, board_table, layout_table
 from pqboot.zephyr.inputs import Devicetree, Kconfig
 from pqboot.zephyr.locks import UNLOCKED_WARNING, Lock, lock_of
 from pqboot_keys import development_key, render_key_table
 
 _DRIVER_STACK = 512  # Zephyr's start-up and drivers, and an exception's frame
+_RENAMED_MODES = (4, 1)
 _BASE = re.compile(r"^// based_on: (\S+)$", re.MULTILINE)
 
 
 def configure(
-    tree: Devicetree, config: Kconfig, out: Path, base: Path, platforms: Path | None = None
+    tree: Devicetree,
+    config: Kconfig,
+    out: Path,
+    base: Path,
+    platforms: Path | None = None,
+    zephyr: tuple[int, ...] = _RENAMED_MODES,
 ) -> list[str]:
-    """Returns the warnings. Relative paths start at `base`; `platforms` holds Renode's."""
+    """Returns the warnings. Relative paths start at `base`, `platforms` holds Renode's, and
+    `zephyr` is its version."""
     lock = lock_of(config)
     folder = _write_board(tree, config, lock, out, platforms)
     options = _options(config, folder, base)
@@ -39,16 +49,17 @@ def configure(
     secret = "none" if options.proof == "none" else options.secret
     build = Build(out, layout, secret, policy.development, "id" in policy.storages)
     build = replace(build, bootloader_version=builder.own_version())
-    inputs = [*options.keys, *filter(None, [options.policy])]
-    if options.policy:  # the keys that it names are most often beside it
-        inputs += sorted(options.policy.parent.glob("*.pem"))
+    trusted = options.policy or (options.keys or [development_key()])[0]
+    settings = zephyr_conf(build, policy.hashes, delegates=bool(policy.roots))
+    if zephyr < _RENAMED_MODES:
+        settings = settings.replace("SWAP_USING_MOVE", "SWAP_WITHOUT_SCRATCH")
     variables = {
         **{name: path.as_posix() for name, path in builder.libraries().items()},
         "PQB_LOCK": lock.name,
         "PQB_FLASH_START": hex(layout.board.flash.start),
         "PQB_FLASH_SIZE": hex(layout.board.flash.size),
-        "PQB_INPUTS": ";".join(path.as_posix() for path in inputs),
-        "PQB_DEVELOPMENT_KEY": development_key().as_posix() if not inputs else "",
+        "PQB_INPUTS": ";".join(path.as_posix() for path in [trusted, *_keys_of(options.policy)]),
+        "PQB_DEVELOPMENT_KEY": "" if options.keys or options.policy else trusted.as_posix(),
     }
     files = {
         "config/config.cmake": builder.cmake_config(options, policy, layout, lean)
@@ -56,18 +67,28 @@ def configure(
         "config/key_table.c": render_key_table(policy),
         "config/layout.c": generate.layout_source(layout, with_secret=secret != "none"),
         "config/layout.ld": generate.linker_symbols(layout, stacks, False, secret == "random"),
-        "zephyr.conf": zephyr_conf(build, policy.hashes, delegates=bool(policy.roots)),
+        TRUST_FILE: json.dumps(["--policy" if options.policy else "--key", str(trusted)]),
+        "zephyr.conf": settings,
         "layout.json": build.to_json(),
     }
     for name, text in files.items():
         _write(out / name, text)
-    warnings = {
-        UNLOCKED_WARNING: not layout.board.hides_secret,
-        f"this build trusts the development key ({development_key()}); do not ship it": (
-            policy.development
-        ),
-    }
-    return [warning for warning, applies in warnings.items() if applies]
+    warnings = [] if layout.board.hides_secret else [UNLOCKED_WARNING]
+    if policy.development:
+        warnings.append(f"this build trusts the development key ({trusted}); do not ship it")
+    return warnings
+
+
+def _keys_of(policy: Path | None) -> list[Path]:
+    paths = []
+
+    def load(path: Path) -> keyfile.Key:
+        paths.append(path)
+        return keyfile.load(path)
+
+    if policy:
+        policy_file.load(policy, load)
+    return paths
 
 
 def _write_board(
@@ -104,16 +125,23 @@ def _options(config: Kconfig, board: Path, base: Path) -> BuildOptions:
 
 
 def _layout(tree: Devicetree, config: Kconfig, lock: Lock, options: BuildOptions) -> Layout:
-    if config.number("PQBOOT_IMAGES") < lock.images:
-        raise PqbootError(f"this chip's lock needs CONFIG_PQBOOT_IMAGES={lock.images}")
     board = load_board(options.board)
+    lock.check(board, config)
     try:
         layout = layout_from_table(layout_table(tree, config), board, options.mode)
         if config.has("PQBOOT_THIRD_BANK"):
             return layout.with_extra_bank(layout.store.size // 2)
     except PqbootError as error:
-        raise PqbootError(f"the devicetree's partitions do not serve: {error}") from error
+        raise PqbootError(f"the devicetree's partitions do not serve: {_remedy(error)}") from error
     return layout
+
+
+def _remedy(error: PqbootError) -> str:
+    """Of the other modes that `pqboot build` would offer, those that Kconfig has."""
+    cause, _, modes = str(error).partition("; as it is, the layout suits --mode")
+    offered = re.findall(r"swap-move|swap-offset|overwrite", modes)
+    names = " or ".join(f"PQBOOT_MODE_{mode.upper().replace('-', '_')}" for mode in offered)
+    return f"{cause}; as they are, they suit {names}" if offered else cause
 
 
 def _write(path: Path, text: str) -> None:

@@ -39,6 +39,7 @@ class Node:
     address: int | None = None  # as the CPU sees it
     reg: list[int] = field(default_factory=list)  # as written
     numbers: dict[str, int] = field(default_factory=dict)
+    enabled: bool = True
 
     @property
     def name(self) -> str:
@@ -47,6 +48,9 @@ class Node:
     @property
     def parent_path(self) -> str:
         return self.path.rpartition("/")[0] or "/"
+
+    def holds(self, other: "Node") -> bool:
+        return other.path.startswith(f"{self.path}/")
 
     @property
     def area(self) -> Area:
@@ -57,7 +61,7 @@ class Node:
 
 @dataclass(frozen=True)
 class Devicetree:
-    """As zephyr/bootloader/describe.py writes it."""
+    """As describe.py writes it."""
 
     nodes: dict[str, Node]
     chosen_paths: dict[str, str]
@@ -78,9 +82,14 @@ class Devicetree:
     def parent(self, node: Node) -> Node:
         return self.nodes[node.parent_path]
 
-    def partitions(self, flash: Node) -> list[Node]:
-        return [
-            node
-            for node in self.nodes.values()
-            if node.reg and self.parent(node).parent_path == flash.path
-        ]
+    def partitions(self, flash: Node) -> dict[str, Area]:
+        """By path. One may be in a group, or inside another, from whose start it counts."""
+        nodes = [node for node in self.nodes.values() if node.reg and flash.holds(node)]
+        return {
+            node.path: Area(
+                flash.area.start + node.reg[0] + sum(up.reg[0] for up in nodes if up.holds(node)),
+                node.reg[1],
+            )
+            for node in nodes
+            if node.enabled
+        }

@@ -5,8 +5,7 @@
 
 void pqb_port_init(void)
 {
-    pqb_log("WARNING: nothing is locked; an application can rewrite the bootloader, its keys and "
-            "its counters");
+    pqb_log("WARNING: nothing is locked; an application can rewrite the bootloader and its keys");
     pqb_check_flash_driver();
 }
 

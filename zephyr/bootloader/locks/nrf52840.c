@@ -4,17 +4,17 @@
 #include "hooks.h"
 #include "pqb/port.h"
 
-void __real_SystemInit(void);
-void __wrap_SystemInit(void);
+void pqb_nordic_system_init(void) __asm__("__real_SystemInit");
+void pqb_system_init(void) __asm__("__wrap_SystemInit");
 
 /* Zephyr's first call after a reset. As in ram_power.c: RAM that an application has switched off
  * must be on before anything is kept in it. */
-void __wrap_SystemInit(void)
+void pqb_system_init(void)
 {
     for (uint32_t block = 0; block < RAM_BLOCK_COUNT; block++) {
         POWER_RAM_POWERSET(block) = RAM_ALL_SECTIONS;
     }
-    __real_SystemInit();
+    pqb_nordic_system_init();
 }
 
 void pqb_port_init(void)

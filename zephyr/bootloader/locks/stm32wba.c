@@ -1,5 +1,6 @@
 /* HDP, by the STM32WBA52 port. Zephyr's flash driver knows neither the secure world nor ECC faults,
- * so the flash, clock and chip id are that port's too. It takes Zephyr for its console. */
+ * so the flash, clock, watchdog and chip id are that port's too. It takes Zephyr for its
+ * console. */
 #include "hooks.h"
 #include "stm32wba52.h"
 

@@ -14,6 +14,7 @@ def describe(node: Any) -> dict[str, Any]:
         "labels": node.labels,
         "compatible": node.compats,
         "address": node.regs[0].addr if node.regs else None,
+        "enabled": node.status == "okay",
         "reg": values.get("reg", []),
         "numbers": {name: value for name, value in values.items() if type(value) is int},
     }
