@@ -29,6 +29,13 @@ def passes(command: Sequence[str | Path]) -> bool:
     return result.returncode == 0
 
 
+def has_headers(source: Path) -> bool:
+    """Zephyr's are not here. A folder's compile_flags.txt names stand-ins, if there are any."""
+    return (
+        not source.is_relative_to(ROOT / "zephyr") or (source.parent / "compile_flags.txt").exists()
+    )
+
+
 def tidy(files: Sequence[Path]) -> bool:
     flags = CompileFlags()
     commands: list[list[str | Path]] = [
@@ -62,8 +69,7 @@ def main(arguments: Sequence[str]) -> int:
             not (sources or headers)
             or passes(["clang-format-19", "--dry-run", "--Werror", *sources, *headers])
         ),
-        # The module's C needs Zephyr's headers.
-        "clang-tidy": lambda: tidy([s for s in sources if not s.is_relative_to(ROOT / "zephyr")]),
+        "clang-tidy": lambda: tidy([source for source in sources if has_headers(source)]),
     }
     failed = []
     for name, check in checks.items():

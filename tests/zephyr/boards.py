@@ -22,6 +22,11 @@ _KCONFIG_DEFAULTS = {
     "PQBOOT_LOG": "y",
     "PQBOOT_FLASH_ERASED_VALUE": "0xff",
 }
+APPLICATION_CONFIG = {
+    "BUILD_OUTPUT_BIN": "y",
+    "ROM_START_OFFSET": "0x200",
+    "MCUBOOT_IMGTOOL_SIGN_VERSION": '"1.2.3+4"',
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class ZephyrBoard:
     partitions: dict
     ram: tuple = (0x2000_0000, 0x1_0000)
     elsewhere: tuple = ()  # partitions of an external flash
+    code_partition: str = "slot0"
 
     def with_config(self, **values):
         return replace(self, config=self.config | values)
@@ -53,18 +59,24 @@ class ZephyrBoard:
                 path = f"{device}/partitions/{name}"
                 nodes.append(Node(path, [f"{name}_partition"], [], area[0], list(area)))
         chosen = {"zephyr,flash": FLASH, "zephyr,sram": "/soc/memory"}
+        chosen["zephyr,code-partition"] = f"{FLASH}/partitions/{self.code_partition}"
         return Devicetree({node.path: node for node in nodes}, chosen)
+
+    def kconfig(self):
+        return Kconfig(_KCONFIG_DEFAULTS | self.config)
 
     def configured(self, folder):
         """The build, and the warnings."""
-        config = Kconfig(_KCONFIG_DEFAULTS | self.config)
-        warnings = configure(self.tree(), config, folder / "out", folder)
+        warnings = configure(self.tree(), self.kconfig(), folder / "out", folder)
         return load_build(folder / "out"), warnings
 
 
 NRF52840 = ZephyrBoard(
     {
-        "BOARD": '"nrf52840dk_nrf52840"',
+        "BOARD": '"nrf52840dk"',
+        "SOC": '"nrf52840"',
+        "FLASH": "y",
+        "HWINFO": "y",
         "NUM_IRQS": "48",
         "PQBOOT_LOCK_NRF52840": "y",
         "PQBOOT_BOOT_PROOF": "y",
@@ -79,6 +91,30 @@ NRF52840 = ZephyrBoard(
         "slot1": (0x8_2000, 0x7_6000),
         "storage": (0xF_8000, 0x8000),
     },
+    (0x2000_0000, 0x4_0000),
+)
+STM32WBA52 = ZephyrBoard(  # with overlays/stm32wba52-secure.overlay
+    {
+        "BOARD": '"nucleo_wba52cg"',
+        "SOC": '"stm32wba52xx"',
+        "NUM_IRQS": "70",
+        "PQBOOT_LOCK_STM32WBA": "y",
+        "PQBOOT_BOOT_PROOF": "y",
+        "PQBOOT_SECRET_RANDOM": "y",
+        "PQBOOT_THIRD_BANK": "y",
+        "PQBOOT_IMAGES": "2",
+    },
+    ["st,stm32-flash-controller", "st,stm32wba-flash-controller"],
+    (0x0C00_0000, 0x10_0000),
+    {"erase-block-size": 8192, "write-block-size": 16},
+    {
+        "boot": (0, 0x1_4000),
+        "slot0": (0x1_4000, 0x3_0000),
+        "slot2": (0x4_4000, 0x4_2000),
+        "slot1": (0x8_6000, 0x3_0000),
+        "slot3": (0xB_6000, 0x4_2000),
+    },
+    (0x3000_0000, 0x2_0000),
 )
 STM32F429 = ZephyrBoard(
     {"BOARD": '"nucleo_f429zi"', "NUM_IRQS": "91"},

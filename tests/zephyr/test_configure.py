@@ -8,9 +8,10 @@ from pqboot.config.board import load_board
 from pqboot.config.geometry import Area
 from pqboot.config.layout import load_layout
 from pqboot.errors import PqbootError
-from pqboot.zephyr.inputs import Kconfig
+from pqboot.zephyr.board import partitions
+from pqboot.zephyr.inputs import Kconfig, Node
 from pqboot.zephyr.locks import UNLOCKED_WARNING
-from tests.zephyr.boards import NRF52840, STM32F429
+from tests.zephyr.boards import FLASH, NRF52840, STM32F429, STM32WBA52
 
 UNKNOWN = replace(NRF52840, controller=["acme,flash"], config={"BOARD": '"acme"'})
 
@@ -78,6 +79,24 @@ def test_the_core_chooses_the_kernels(tmp_path, changes, kernels):
         (NRF52840.with_config(PQBOOT_BOOT_PROFILE='"fast"'), "CONFIG_MAIN_STACK_SIZE=13824"),
         (replace(NRF52840, numbers={"write-block-size": 4}), "no erase-block-size"),
         (replace(NRF52840, numbers={"erase-block-size": 4096}), "no write-block-size"),
+        (
+            STM32F429.with_partitions(slot0=(0x2_0000, 0x2_0000), slot1=(0x4_0000, 0x2_0000)),
+            "they suit PQBOOT_MODE_OVERWRITE$",
+        ),
+        (NRF52840.with_partitions(boot=(0, 0xB800)), "not whole sectors"),
+        (
+            replace(NRF52840, numbers={"erase-block-size": 2048, "write-block-size": 4}),
+            "lock needs a sector_size of 0x1000, not 0x800",
+        ),
+        (
+            NRF52840.with_partitions(
+                boot=(0, 0x8_1000), slot0=(0x9_0000, 0x3_0000), slot1=(0xC_0000, 0x3_0000)
+            ),
+            "0x80000",
+        ),
+        (NRF52840.with_config(PM_S2RAM="y"), "resume an application before anything is locked"),
+        (STM32WBA52.with_config(PQBOOT_IMAGES="1"), "needs CONFIG_PQBOOT_IMAGES=2"),
+        (replace(STM32WBA52, flash=(0x0C00_0000, 0x20_0000)), "lock needs a flash.size"),
         (UNKNOWN, r"does not know this flash \(acme,flash\)"),
     ],
 )
@@ -93,6 +112,31 @@ def test_a_user_can_vouch_for_an_unknown_flash_but_not_for_one_that_faults(tmp_p
     with_ecc = replace(vouched, controller=["st,stm32l4-flash-controller"])
     with pytest.raises(PqbootError, match="torn raises an NMI"):
         with_ecc.configured(tmp_path)
+
+
+def test_the_build_depends_on_each_key_that_a_policy_names(tmp_path, board_key):
+    (tmp_path / "policy.toml").write_text(f"version = 1\n[keys.a]\nfile = '{board_key()}'\n")
+    build, _ = NRF52840.with_config(PQBOOT_BOOT_POLICY_FILE='"policy.toml"').configured(tmp_path)
+    inputs = f"set(PQB_INPUTS [==[{tmp_path / 'policy.toml'};{board_key()}]==])"
+    assert inputs in (build.folder / "config/config.cmake").read_text()
+
+
+def test_partitions_may_be_nested_ungrouped_or_disabled():
+    """As Zephyr's binding zephyr,mapped-partition allows."""
+
+    def with_node(path, reg, **more):
+        node = Node(f"{FLASH}/{path}", [path.rpartition("/")[2]], reg=reg, **more)
+        tree = NRF52840.with_partitions(slot1=None).tree()
+        both = Node(f"{FLASH}/both", reg=[0x8_2000, 0x7_6000])
+        slot1 = Node(f"{both.path}/slot1", ["slot1_partition"], reg=[0x1000, 0x7_5000])
+        nodes = tree.nodes | {each.path: each for each in (both, slot1, node)}
+        return partitions(replace(tree, nodes=nodes), 1)
+
+    assert with_node("partitions/slot0/secure", [0, 0x1000])["slot1_partition"].start == 0x8_3000
+    assert with_node("old", [0xB000, 0x1000], enabled=False)["boot_partition"].size == 0xC000
+    for path in ("settings", "partitions/boot/settings"):
+        with pytest.raises(PqbootError, match=r"boot_partition .* overlaps settings"):
+            with_node(path, [0xB000, 0x1000])
 
 
 def test_configuring_again_rewrites_nothing(tmp_path):
