@@ -139,6 +139,13 @@ def test_partitions_may_be_nested_ungrouped_or_disabled():
             with_node(path, [0xB000, 0x1000])
 
 
+def test_the_flash_is_where_kconfig_has_it_linked(tmp_path):
+    """As on xg24_rb4187c, whose devicetree has it at 0."""
+    board = replace(STM32F429, flash=(0, 0x20_0000)).with_config(FLASH_BASE_ADDRESS="0x08000000")
+    layout = board.configured(tmp_path)[0].layout
+    assert (layout.boot.start, layout.images[0].primary.start) == (0x0800_0000, 0x0802_0000)
+
+
 def test_configuring_again_rewrites_nothing(tmp_path):
     def times():
         return {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.*")}

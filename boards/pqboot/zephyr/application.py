@@ -20,7 +20,7 @@ TRUST_FILE = "config/trust.json"  # the flags that give `imgtool-pq verify` the 
 def check(build: Build, tree: Devicetree, config: Kconfig) -> None:
     """Each image has its own devicetree and Kconfig, and Zephyr does not compare them."""
     layout = build.layout
-    theirs = partitions(tree, len(layout.images)).items()
+    theirs = partitions(tree.as_linked(config), len(layout.images)).items()
     for (label, area), ours in zip(theirs, (layout.boot, *layout.slots), strict=True):
         if area != ours:
             raise PqbootError(

@@ -35,7 +35,7 @@ def configure(
 ) -> list[str]:
     """Returns the warnings. Relative paths start at `base`, `platforms` holds Renode's, and
     `zephyr` is its version."""
-    lock = lock_of(config)
+    tree, lock = tree.as_linked(config), lock_of(config)
     folder = _write_board(tree, config, lock, out, platforms)
     options = _options(config, folder, base)
     layout = _layout(tree, config, lock, options)

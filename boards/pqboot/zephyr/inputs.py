@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from pqboot.config.geometry import Area
@@ -70,6 +70,15 @@ class Devicetree:
     def read(cls, path: Path) -> "Devicetree":
         tree = json.loads(path.read_text(encoding="utf-8"))
         return cls({node["path"]: Node(**node) for node in tree["nodes"]}, tree["chosen"])
+
+    def as_linked(self, config: Kconfig) -> "Devicetree":
+        """Zephyr's linker goes by Kconfig, in which some boards move the flash or the RAM."""
+        nodes = dict(self.nodes)
+        for kind in ("flash", "sram"):
+            if (name := f"{kind.upper()}_BASE_ADDRESS") in config.values:
+                node = self.chosen(f"zephyr,{kind}")
+                nodes[node.path] = replace(node, address=config.number(name))
+        return replace(self, nodes=nodes)
 
     def chosen(self, name: str) -> Node:
         if name not in self.chosen_paths:
