@@ -78,7 +78,11 @@ def test_expanded_small_stores_expanded_keys_and_needs_no_larger_stack(vendor, t
 def test_kconfig_declares_what_the_module_reads():
     module = host.ROOT / "zephyr"
     declared, bootloaders = (
-        set(re.findall(r"config (PQBOOT_\w+)", (folder / "Kconfig").read_text()))
+        {
+            name
+            for path in folder.glob("Kconfig*")
+            for name in re.findall(r"config (PQBOOT_\w+)", path.read_text())
+        }
         for folder in (module, module / "bootloader")
     )
     scripts = (module / "CMakeLists.txt", *module.rglob("*.cmake"))
