@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from pqboot.build.build_dir import load_build
-from tests.support.signing.tool import attempt, imgtool_pq
+from tests.support.signing.tool import imgtool_pq
 from tests.zephyr.boards import NRF52840
 from tests.zephyr.workspace import PQBOOT, Workspace
 
@@ -87,6 +87,10 @@ def test_a_change_of_keys_never_leaves_a_file_that_would_not_boot(tmp_path, boar
     use("second", "key.pem")
     space.build()
     assert space.merged.exists()
+
     use("third", "key.pem")
-    space.build(fails=True)
-    assert attempt("verify", "-k", board_key("second"), space.signed).exit_code != 0
+    assert "would not start the application" in space.build(fails=True)
+    space.merged.touch()
+    space.write("sysbuild.conf", PQBOOT, MCUBOOT)
+    space.configure(fails=True)
+    assert not space.merged.exists()

@@ -1,3 +1,6 @@
+if(EXISTS ${CMAKE_BINARY_DIR}/pqboot/out)
+  file(REMOVE ${CMAKE_BINARY_DIR}/merged.hex) # it is of the settings before these
+endif()
 include(conflicts.cmake)
 if(NOT SB_CONFIG_BOOTLOADER_PQBOOT)
   return()
