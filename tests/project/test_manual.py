@@ -18,7 +18,9 @@ PUBLIC_HEADERS = (
 )
 
 LOG_CALL = re.compile(r"\b(?:pqb_log|pqb_log_routine|BOOT_LOG_\w+)\([^;]*;")
-NOT_FOR_USERS = re.compile(r"^#\s*(?:error|include).*|\b(?:_Static_assert|__asm__)[^;]*;", re.M)
+NOT_FOR_USERS = re.compile(
+    r"^#\s*(?:error|include).*|\b(?:_Static_assert|BUILD_ASSERT|__asm__)[^;]*;", re.M
+)
 CRYPTOGRAPHIC_LABEL = re.compile(r"pqboot [a-z ]+ v\d")
 
 
@@ -45,7 +47,8 @@ def messages_in(source):
 
 
 def messages_of_the_code():
-    sources = (path.read_text("utf-8") for path in (ROOT / "bootloader").rglob("*.[ch]"))
+    folders = ROOT / "bootloader", ROOT / "zephyr/bootloader"
+    sources = (path.read_text("utf-8") for folder in folders for path in folder.rglob("*.[ch]"))
     return {text.replace("%s", "%u") for source in sources for text in messages_in(source)}
 
 
