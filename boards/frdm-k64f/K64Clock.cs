@@ -91,7 +91,8 @@ namespace Antmicro.Renode.Peripherals.Pqboot
 
         private long Divider(int position) => (sim.ReadDoubleWord(Dividers) >> position & 0xF) + 1;
 
-        private byte NextStatus => (byte)((Has(C1, UseInternal) ? Internal : 0) | (Has(C6, UsePll) ? PllChosen | Locked : 0)
+        private byte NextStatus => (byte)((Has(C1, UseInternal) ? Internal : 0) | (Has(C6, UsePll) ? PllChosen : 0)
+            | (Has(C6, UsePll) || Has(C5, StartPll) ? Locked : 0)
             | (registers[C1] >> 6 == 0 && Has(C6, UsePll) ? FromPll : registers[C1] >> 6) << 2);
 
         private int Source => registers[S] >> 2 & 3;
@@ -114,7 +115,7 @@ namespace Antmicro.Renode.Peripherals.Pqboot
         };
 
         private const long C1 = 0, C4 = 3, C5 = 4, C6 = 5, S = 6, C7 = 12, Gates = 0x1034, Dividers = 0x1044;
-        private const int UseInternal = 1 << 2, UsePll = 1 << 6, FromReference = 2, FromPll = 3;
+        private const int UseInternal = 1 << 2, UsePll = 1 << 6, StartPll = 1 << 6, FromReference = 2, FromPll = 3;
         private const byte Internal = 1 << 4, PllChosen = 1 << 5, Locked = 1 << 6;
         private const uint FllHz = 20_971_520, UsbGate = 1 << 18;
 

@@ -1,5 +1,5 @@
 /* Writes and erases, over Zephyr's driver. Reads are in place: the build has refused a flash on
- * which they could fault. */
+ * which they could raise a fault that is not caught. Not every driver minds the data cache. */
 #include "flash_range.h"
 #include "hooks.h"
 #include "log.h"
@@ -8,6 +8,13 @@
 
 #include <string.h>
 #include <zephyr/drivers/flash.h>
+
+#ifndef CONFIG_FLASH_HAS_DRIVER_ENABLED
+#error "Zephyr has no driver for this flash, or the devicetree has not enabled its controller"
+#endif
+#if PQB_FLASH_START != CONFIG_FLASH_BASE_ADDRESS
+#error "the layout does not start where Zephyr's driver and linker have the flash"
+#endif
 
 extern const char pqb_store_start[];
 extern const char pqb_factory_start[];
@@ -38,6 +45,7 @@ bool pqb_port_flash_write(uint32_t address, const void *data, size_t size)
 
         memcpy(buffer, (const uint8_t *)data + done, count);
         works = flash_write(flash, offset_of(address + done), buffer, count) == 0;
+        pqb_forget_cached(address + done, count);
     }
     return works;
 }
@@ -46,7 +54,13 @@ bool pqb_port_flash_erase(uint32_t address)
 {
     const uint32_t size = pqb_sector_size_at(address);
 
-    return may_change(address, size) && flash_erase(flash, offset_of(address), size) == 0;
+    if (!may_change(address, size)) {
+        return false;
+    }
+    const bool works = flash_erase(flash, offset_of(address), size) == 0;
+
+    pqb_forget_cached(address, size);
+    return works;
 }
 
 static bool has_sectors_as_built(uint32_t start, uint32_t end)

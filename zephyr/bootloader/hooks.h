@@ -10,6 +10,9 @@ void pqb_check_flash_driver(void);
 /* soc/, optional: stops what the family's drivers leave running. */
 void pqb_soc_leave(void);
 
+/* arch/: the next read of these bytes goes to the flash, and not to the core's cache. */
+void pqb_forget_cached(uint32_t address, uint32_t size);
+
 /* arch/: leaves interrupts, timer, caches and MPU as a reset does. No driver works after it. */
 void pqb_leave_zephyr(void);
 

@@ -56,6 +56,11 @@ size_t flash_get_write_block_size(const struct device *device)
     return write_size;
 }
 
+void pqb_forget_cached(uint32_t address, uint32_t size)
+{
+    printf("forget %#x: %u\n", address, size);
+}
+
 void pqb_log(const char *format, ...)
 {
     puts(format);

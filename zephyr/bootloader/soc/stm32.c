@@ -13,6 +13,11 @@ void pqb_soc_leave(void)
     FLASH->ACR |= FLASH_ACR_ICRST | FLASH_ACR_DCRST;
     FLASH->ACR &= ~(FLASH_ACR_ICRST | FLASH_ACR_DCRST);
 #endif
+#ifdef FLASH_ACR_ARTRST
+    FLASH->ACR &= ~(FLASH_ACR_ARTEN | FLASH_ACR_PRFTEN);
+    FLASH->ACR |= FLASH_ACR_ARTRST;
+    FLASH->ACR &= ~FLASH_ACR_ARTRST;
+#endif
 #ifdef ICACHE_CR_EN
     /* Turning it off empties it. It caches data too, and could keep the secret. */
     ICACHE->CR &= ~ICACHE_CR_EN;

@@ -7,9 +7,12 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#define CONFIG_FLASH_HAS_DRIVER_ENABLED 1
+#define CONFIG_FLASH_BASE_ADDRESS PQB_FLASH_START
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-#define __aligned(size) __attribute__((aligned(size)))
+#define __aligned(size) __attribute__((aligned(size))) /* NOLINT: Zephyr's name */
 #define DEVICE_DT_GET(node) NULL
 
 struct device;

@@ -1,3 +1,4 @@
+/* The nRF52, nRF53 and nRF91. */
 #include "hooks.h"
 #include "pqb/port.h"
 
@@ -48,15 +49,29 @@ void pqb_soc_leave(void)
 #ifdef PPI_PRESENT
     NRF_PPI->CHENCLR = UINT32_MAX;
 #endif
-#ifdef NVMC_ICACHECNF_CACHEEN_Msk
+#ifdef DPPI_PRESENT
+    NRF_DPPIC->CHENCLR = UINT32_MAX;
+#endif
+#ifdef CACHE_ENABLE_ENABLE_Msk
+    NRF_CACHE->ENABLE = 0;
+    NRF_CACHE->INVALIDATE = 1;
+#elif defined(NVMC_ICACHECNF_CACHEEN_Msk)
     NRF_NVMC->ICACHECNF = 0;
 #endif
 }
 
-/* The watchdog keeps running through a soft reset, with the channels that the application chose. */
+static void feed(NRF_WDT_Type *watchdog)
+{
+    for (size_t i = 0; watchdog->RUNSTATUS != 0 && i < ARRAY_SIZE(watchdog->RR); i++) {
+        watchdog->RR[i] = WDT_RR_RR_Reload;
+    }
+}
+
+/* A watchdog keeps running through a soft reset, with the channels that the application chose. */
 void pqb_port_watchdog_feed(void)
 {
-    for (size_t i = 0; NRF_WDT->RUNSTATUS != 0 && i < ARRAY_SIZE(NRF_WDT->RR); i++) {
-        NRF_WDT->RR[i] = WDT_RR_RR_Reload;
-    }
+    feed((NRF_WDT_Type *)DT_REG_ADDR(DT_NODELABEL(wdt0)));
+#if DT_NODE_EXISTS(DT_NODELABEL(wdt1))
+    feed((NRF_WDT_Type *)DT_REG_ADDR(DT_NODELABEL(wdt1)));
+#endif
 }

@@ -1,0 +1,12 @@
+#ifndef STAND_IN_CLOCK_CONTROL_SILABS_H
+#define STAND_IN_CLOCK_CONTROL_SILABS_H
+
+#include <stdint.h>
+
+struct silabs_clock_control_cmu_config {
+    uint32_t bit;
+};
+
+#define SILABS_DT_CLOCK_CFG(node) {1u << 9}
+
+#endif
