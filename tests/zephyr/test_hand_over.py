@@ -9,7 +9,8 @@ from tests.zephyr.cores import ARCH, CHIPS, CORES
 
 # A call or an assignment. Unicorn has no write buffer, and test_flash_port.py minds the cache.
 STEP = re.compile(
-    r"^ +(?!IS_ENABLED|ARG_UNUSED|__DSB|SCB_Invalidate|pqb_main|.*wfi)[][\w>-]+(?: &?= |\(| volatile\()[^;]*;",
+    r"^ +(?!IS_ENABLED|ARG_UNUSED|__DSB|SCB_Invalidate|pqb_main|.*wfi)"
+    r"[][\w>-]+(?: &?= |\(| volatile\()[^;]*;",
     re.MULTILINE,
 )
 STEPS = [
