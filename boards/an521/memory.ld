@@ -6,9 +6,6 @@ pqb_secure_ram_end = pqb_ram_end;
 pqb_nonsecure_ram_start = 0x28100000;
 pqb_nonsecure_ram_end = 0x28200000;
 
-/* On the FPGA, the MPC's blocks have 128 KiB, and the one with the trailer stays secure. */
 pqb_nonsecure_slot_start = pqb_image1_start - 0x10000000;
 pqb_nonsecure_body_start = pqb_image1_body_start - 0x10000000;
-pqb_nonsecure_body_limit = (pqb_image1_body_limit & ~(128K - 1)) - 0x10000000;
-
-ASSERT(pqb_image1_start % 128K == 0, "image 1's primary slot must start at a multiple of 128 KiB")
+pqb_nonsecure_body_limit = pqb_image1_body_limit - 0x10000000;

@@ -10,10 +10,11 @@ import pytest
 
 from pqboot.build import generate
 from pqboot.build.build_dir import Build, load_build
-from pqboot.config.board import MODES, SOURCE_ROOT, load_board
+from pqboot.config.board import MODES, load_board
 from pqboot.config.geometry import Area, FlashDevice, Run
-from pqboot.config.layout import layout_from_table
+from pqboot.config.layout import layout_from_table, load_layout
 from pqboot.errors import PqbootError
+from tests.support import host
 
 NRF = load_board("nrf52840dk")
 BOOT = 0x20000
@@ -122,9 +123,11 @@ def test_the_random_layouts_have_every_trait_in_every_mode(layouts):
 
 def test_the_compiled_firmware_finds_the_same_capacity_trailers_and_sectors(layouts, tmp_path):
     alike = defaultdict(list)
-    for layout in layouts:
+    an521 = load_board("an521")
+    in_blocks = [load_layout(an521.layout_file, an521, mode) for mode in ("swap-move", "overwrite")]
+    for layout in (*layouts, *in_blocks):
         alike[tuple(generate.definitions(layout))].append(layout)
-    core = SOURCE_ROOT / "bootloader"
+    core = host.ROOT / "bootloader"
     for definitions, group in alike.items():
         source = '#include <stdio.h>\n#include "pqb/geometry.h"\n#include "flash/layout.c"\n'
         for n, layout in enumerate(group):

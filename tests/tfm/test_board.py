@@ -7,7 +7,9 @@ from dataclasses import replace
 import pytest
 
 from pqboot.config.board import load_board
+from pqboot.config.layout import layout_from_table
 from pqboot.config.options import BuildOptions
+from pqboot.config.tables import read_table
 from pqboot.emulator import qemu_run
 from pqboot.errors import PqbootError
 from pqboot.testing import Area, Outcome
@@ -94,6 +96,8 @@ def test_the_shared_data_ends_the_ram_or_lies_outside_it(tmp_path, address, left
         ("tfm_shared_data = -1024", "tfm_shared_data"),
         ("tfm_shared_data = 0xffff_ff00", "below 4 GiB"),
         ('qemu_machine = "mps2-an521,dumpdtb=x"', "qemu_machine"),
+        ("nonsecure_block_size = 0", "nonsecure_block_size must be a power of two"),
+        ("nonsecure_block_size = 0x3000", "nonsecure_block_size must be a power of two"),
     ],
 )
 def test_a_wrong_key_is_refused(tmp_path, line, cause):
@@ -105,3 +109,74 @@ def test_qemu_is_refused_for_a_board_that_it_lacks(firmware, tmp_path):
     layout = replace(firmware.layout, board=load_board("stm32wba52"))
     with pytest.raises(PqbootError, match="states no qemu_machine"):
         qemu_run.run(replace(firmware.build, layout=layout), tmp_path / "none")
+
+
+def padded_app(firmware, size):
+    """The non-secure sample, which takes that much once signed, by a signer that knows no limit."""
+    body = (firmware.folder / "app.bin").read_bytes()
+
+    def signed(body):
+        return firmware.sign("2.0.0", "--max-sectors", 1, body=body, index=1)
+
+    return signed(body + bytes(size - len(signed(body))))
+
+
+def test_the_largest_image_1_is_non_secure_to_its_end(firmware):
+    """The model has the FPGA's blocks. QEMU's are too small to show this."""
+    layout = firmware.layout
+    device = firmware.provision(firmware.sign("1.0.0"), padded_app(firmware, layout.capacity(1)))
+    device.boot()
+    device.run_until("app: running v2.0.0")
+    last = layout.images[1].primary.start - layout.board.flash.start + layout.capacity(1) - 1
+    assert "True" in device.machine.run(f"codeMpc IsNonSecure {last}")
+
+
+def test_an_update_that_reaches_the_trailers_block_is_refused(firmware):
+    device = firmware.provision(*(firmware.sign("1.0.0", index=index) for index in (0, 1)))
+    boot = device.boot(padded_app(firmware, 3 * BLOCK + 1))
+    cause = "too large for the slot (393217 bytes, room for 393216)"
+    assert f"pqboot: image 1 refused: {cause}" in boot.lines
+    device.run_until("app: running v1.0.0")
+
+
+def test_sign_refuses_it_too(firmware, tmp_path):
+    source, body = tmp_path / "large.bin", (firmware.folder / "app.bin").read_bytes()
+    spare = 3 * BLOCK - len(firmware.sign("2.0.0", index=1))
+    source.write_bytes(body + bytes(spare))
+    assert len(firmware.sign("2.0.0", source=source, index=1)) == 3 * BLOCK
+    source.write_bytes(body + bytes(spare + 4))
+    with pytest.raises(PqbootError, match="keeps 131072 for the trailer; 4 bytes too many"):
+        firmware.sign("2.0.0", source=source, index=1)
+
+
+def layout_with(mode, primary, secondary):
+    board = load_board("an521")
+    table = read_table(board.layout_file)
+    table["image"][1]["primary"] |= primary
+    table["image"][1]["secondary"] |= secondary
+    return layout_from_table(table, board, mode)
+
+
+@pytest.mark.parametrize(
+    ("mode", "secondary", "kib"),
+    [
+        ("swap-move", {}, [504, 384]),
+        ("overwrite", {}, [508, 384]),
+        ("swap-move", {"size": 2 * BLOCK}, [504, 128]),
+    ],
+)
+def test_only_image_1_is_held_to_whole_blocks(mode, secondary, kib):
+    layout = layout_with(mode, {}, secondary)
+    assert [layout.capacity(index) / 1024 for index in (0, 1)] == kib
+
+
+@pytest.mark.parametrize(
+    ("primary", "cause"),
+    [
+        ({"start": 0x1010_1000, "size": 3 * BLOCK}, "it can start at 0x10120000"),
+        ({"size": BLOCK}, "only whole blocks of 0x20000 bytes, but its slots leave it 0x1e000"),
+    ],
+)
+def test_a_slot_that_does_not_suit_the_blocks_is_refused(primary, cause):
+    with pytest.raises(PqbootError, match=cause):
+        layout_with("swap-move", primary, {})

@@ -18,12 +18,14 @@ _WINDOW_IS_FREE = (
 def definitions(layout: Layout) -> list[str]:
     """Those of pqb/layout.h that differ from their defaults."""
     optional = sum(slots.optional << index for index, slots in enumerate(layout.images))
+    block = layout.board.nonsecure_block_size
     needed = {
         "PQB_EITHER_SLOT=1": layout.starts_either_slot,
         "PQB_HAS_STAGES=1": layout.updatable,
         "PQB_UNEVEN_FLASH=1": layout.is_uneven,
         f"PQB_MAX_IMAGES={MAX_IMAGES}": len(layout.images) > USUAL_IMAGES,
         f"PQB_MAX_WRITE_SIZE={layout.write_size}": layout.write_size > USUAL_WRITE_SIZE,
+        f"PQB_NONSECURE_BLOCK_SIZE={block:#x}u": block > 1,
         f"PQB_OPTIONAL_IMAGES={optional}u": optional != 0,
     }
     return [definition for definition, is_needed in needed.items() if is_needed]

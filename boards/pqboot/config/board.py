@@ -73,6 +73,7 @@ _OPTIONAL = {
     "has_coprocessor": bool,
     "watchdog_ms": dict,
     "cpu_hz": int,
+    "nonsecure_block_size": int,
     "tfm_shared_data": int,
     "qemu_machine": str,
 }
@@ -140,6 +141,7 @@ class Board:
     has_coprocessor: bool = False
     watchdog_ms: range = range(0)  # the periods that its port can give the watchdog
     cpu_hz: int = 0  # while the bootloader runs; if 0, it has no timer
+    nonsecure_block_size: int = 1  # image 1 can run only from whole blocks of it
     tfm_shared_data: int | None = None  # with this address, it stands in for TF-M's BL2
     qemu_machine: str | None = None  # one whose flash is RAM
 
@@ -285,6 +287,7 @@ def _check(board: Board) -> None:
         raise PqbootError("erased must be 0xff or 0x00")
     board_flash.check_power_of_two("vector_align", board.vector_align, 4)
     board_flash.check_power_of_two("boot_align", board.boot_align, sector)
+    board_flash.check_power_of_two("nonsecure_block_size", board.nonsecure_block_size, 1)
     for name, area in (("flash", board.flash), ("ram", board.ram)):
         if board.external and board.external.area.overlaps(area):
             raise PqbootError(

@@ -197,11 +197,16 @@ class Layout:
     def room_in_ram(self) -> int:
         return self.ram_window.size - _SLOT_NUMBER_SIZE if self.ram_window else 0
 
+    def room_in_slots(self, image: int) -> int:
+        slots = self.images[image]
+        return min(self.room(slots.primary, True), self.room(slots.secondary, False))
+
     def capacity(self, image: int) -> int:
         """The largest signed image."""
-        slots = self.images[image]
-        in_ram = [self.room_in_ram] if self.ram_window else []
-        return min(self.room(slots.primary, True), self.room(slots.secondary, False), *in_ram)
+        room = self.room_in_slots(image)
+        if image == 1:
+            room -= room % self.board.nonsecure_block_size
+        return min(room, self.room_in_ram) if self.ram_window else room
 
     def upload(self, image: int, slot: int = 1) -> Area:
         """From where an update is put to the end of its slot. Slot 0 takes one only in a mode that

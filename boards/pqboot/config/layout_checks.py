@@ -101,6 +101,8 @@ def _faults_in_mode(layout: "Layout") -> Iterator[str]:
     if layout.ram_window:
         yield from _window_faults(layout, layout.ram_window)
     yield from _capacity_faults(layout)
+    if len(layout.images) > 1:
+        yield from _block_faults(layout)
 
 
 def _other_modes(layout: "Layout") -> str:
@@ -279,6 +281,21 @@ def _capacity_faults(layout: "Layout") -> Iterator[str]:
         yield (
             f"ram_window ({layout.ram_window}) leaves no room for an image: it has "
             f"{layout.ram_window.size:#x} bytes, and needs {layout.header_size + 8:#x} or more"
+        )
+
+
+def _block_faults(layout: "Layout") -> Iterator[str]:
+    block, start = layout.board.nonsecure_block_size, layout.images[1].primary.start
+    rule = f"on {layout.board.name}, image 1 can use only whole blocks of {block:#x} bytes"
+    if start % block:
+        yield (
+            f"{rule}, but {_shown(layout, 'image 1 primary')} starts inside one; "
+            f"it can start at {round_up(start, block):#x}"
+        )
+    if layout.capacity(1) <= layout.header_size:
+        yield (
+            f"{rule}, but its slots leave it {layout.room_in_slots(1):#x} in {layout.mode}; "
+            f"it needs {round_up(layout.header_size + 1, block):#x} or more"
         )
 
 

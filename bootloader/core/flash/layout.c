@@ -49,6 +49,9 @@ uint32_t pqb_image_capacity(uint32_t image)
     const uint32_t in_flash = primary < secondary ? primary : secondary;
     const uint32_t in_ram = pqb_ram_slot_address() - PQB_IF_EITHER_SLOT(ram_window.start);
 
+    if (PQB_NONSECURE_BLOCK_SIZE > 1 && image == 1) {
+        return in_flash & ~(PQB_NONSECURE_BLOCK_SIZE - 1);
+    }
     return pqb_loads_into_ram() && in_ram < in_flash ? in_ram : in_flash;
 }
 

@@ -29,6 +29,11 @@ extern "C" {
 #define PQB_OPTIONAL_IMAGES 0u
 #endif
 
+/* Image 1 can run only from whole blocks of this size, the first of which starts its slot. */
+#ifndef PQB_NONSECURE_BLOCK_SIZE
+#define PQB_NONSECURE_BLOCK_SIZE 1u
+#endif
+
 /* Both size buffers, so a build raises them only if it must: to 4, and to at most 512. */
 #ifndef PQB_MAX_IMAGES
 #define PQB_MAX_IMAGES 2
