@@ -12,13 +12,12 @@ extern const char pqb_data_size[];
 extern char pqb_bss_start[];
 extern const char pqb_bss_size[];
 
-__attribute__((weak)) void pqb_chip_init(void)
+static void init_nothing(void)
 {
 }
 
-__attribute__((weak)) void pqb_early_init(void)
-{
-}
+void pqb_chip_init(void) __attribute__((weak, alias("init_nothing")));
+void pqb_early_init(void) __attribute__((weak, alias("init_nothing")));
 
 _Noreturn void pqb_reset_handler(void)
 {

@@ -10,23 +10,29 @@
 #define ENABLED_ON_CORE_CLOCK 0x5u
 #define HAS_WRAPPED 0x10000u /* reading clears it */
 
-__attribute__((weak)) void pqb_port_timer_start(void)
+static void start_systick(void)
 {
     SYSTICK_RELOAD = (PQB_TIMER_HZ / 1000u) - 1;
     SYSTICK_COUNT = 0;
     SYSTICK_CONTROL = ENABLED_ON_CORE_CLOCK;
 }
 
-__attribute__((weak)) bool pqb_port_timer_ticked(void)
+void pqb_port_timer_start(void) __attribute__((weak, alias("start_systick")));
+
+static bool systick_has_wrapped(void)
 {
     return (SYSTICK_CONTROL & HAS_WRAPPED) != 0;
 }
 
-__attribute__((weak)) void pqb_port_timer_stop(void)
+bool pqb_port_timer_ticked(void) __attribute__((weak, alias("systick_has_wrapped")));
+
+static void stop_systick(void)
 {
     SYSTICK_CONTROL = 0;
     SYSTICK_RELOAD = 0;
     SYSTICK_COUNT = 0;
 }
+
+void pqb_port_timer_stop(void) __attribute__((weak, alias("stop_systick")));
 
 #endif

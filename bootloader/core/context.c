@@ -6,9 +6,11 @@
 
 #include <string.h>
 
-__attribute__((weak)) void pqb_port_wait_for_power(void)
+static void wait_for_nothing(void)
 {
 }
+
+void pqb_port_wait_for_power(void) __attribute__((weak, alias("wait_for_nothing")));
 
 void pqb_before_erasing(pqb_boot_context *boot)
 {

@@ -42,9 +42,11 @@ static void watch_any_trial(void)
 #define offer_recovery() (void)0
 #endif
 
-__attribute__((weak)) void pqb_port_lock_code(void)
+static void lock_nothing(void)
 {
 }
+
+void pqb_port_lock_code(void) __attribute__((weak, alias("lock_nothing")));
 
 _Noreturn void pqb_main(void)
 {

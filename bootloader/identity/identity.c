@@ -33,9 +33,11 @@ static const pqb_bytes unmeasured = {NULL, 0};
 /* The factory's certificate has a tag of zeros. */
 static const uint8_t own_tag[PQB_SHELF_TAG_SIZE] = "self-signed";
 
-__attribute__((weak)) void pqb_port_wipe_application_stack(void)
+static void wipe_nothing(void)
 {
 }
+
+void pqb_port_wipe_application_stack(void) __attribute__((weak, alias("wipe_nothing")));
 
 /* The device's seed needs both its label and no measurement, so that no one fault turns an alias
  * into it. With so short a label, one image's usual measurement takes one permutation. */

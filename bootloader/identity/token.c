@@ -48,10 +48,12 @@ typedef struct {
 
 extern const uint8_t pqb_shared_data[SHARED_DATA_SIZE];
 
-__attribute__((weak)) uint16_t pqb_identity_lifecycle(void)
+static uint16_t unknown_lifecycle(void)
 {
     return 0;
 }
+
+uint16_t pqb_identity_lifecycle(void) __attribute__((weak, alias("unknown_lifecycle")));
 
 /* The boot records come first, and the identity straight after them. */
 static handed_over find_identity(void)

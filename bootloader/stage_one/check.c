@@ -191,9 +191,11 @@ static bool lms_accepts(const parts *found)
                           (pqb_bytes){message, sizeof message});
 }
 
-__attribute__((weak)) void pqb_port_ready_watchdog(void)
+static void ready_nothing(void)
 {
 }
+
+void pqb_port_ready_watchdog(void) __attribute__((weak, alias("ready_nothing")));
 
 pqb_status pqb_check_stage_two(pqb_offer *offer, uint32_t address, const pqb_rank *floor)
 {

@@ -26,9 +26,11 @@ _Static_assert(PIECE_SIZE % PQB_MAX_WRITE_SIZE == 0 && PQB_MAX_WRITE_SIZE <= 32,
 #define MAX_ATTEMPTS 5
 #endif
 
-__attribute__((weak)) void pqb_port_wait_for_power(void)
+static void wait_for_nothing(void)
 {
 }
+
+void pqb_port_wait_for_power(void) __attribute__((weak, alias("wait_for_nothing")));
 
 /* Of all of either area, against faults of the flash. 0 only if it cannot be read. */
 static uint32_t sum_of(const pqb_area *area)

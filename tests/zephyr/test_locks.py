@@ -13,7 +13,7 @@ from tests.zephyr.workspace import PQBOOT, Workspace
 
 CANNOT_LOCK = "pqboot: the bootloader and its secret cannot be locked"
 UNLOCKED = "pqboot: WARNING: nothing is locked; an application can rewrite the bootloader"
-ACL_1, POWER_RAM_8 = 0x4001_E810, 0x4000_0980
+ACL_1, ACL_6_SIZE, POWER_RAM_8 = 0x4001_E810, 0x4001_E864, 0x4000_0980
 
 
 @pytest.fixture(scope="module")
@@ -72,6 +72,15 @@ def test_the_merged_file_boots_by_signature_and_then_by_proof(nrf, pqboot_emulat
 def test_acl_keeps_an_application_out(nrf, build_firmware, board_key, pqboot_emulator):
     device = with_the_ports_self_test(nrf, build_firmware, board_key, pqboot_emulator)
     assert self_test(device) == ["protected"] * 3
+
+
+def test_the_code_is_locked_early_and_a_weak_supply_is_waited_for(nrf, pqboot_emulator):
+    """Both replace defaults of the core, which alone has link-time optimisation."""
+    weak = nrf.programmed(pqboot_emulator).boot(prepare=["supply SupplyMillivolts 1650"])
+    device = nrf.programmed(pqboot_emulator)
+    sound = device.boot(prepare=["supply SupplyMillivolts 3000"])
+    assert "0x00008000" in device.machine.run(f"sysbus ReadDoubleWord {ACL_6_SIZE}")
+    assert weak.seconds > sound.seconds + 1
 
 
 def test_nothing_starts_if_acl_has_been_spent(nrf, pqboot_emulator):

@@ -1,5 +1,7 @@
 #include "pqb/mldsa_sign.h"
 
-__attribute__((weak)) void pqb_signer_progress(void)
+static void ignore_progress(void)
 {
 }
+
+void pqb_signer_progress(void) __attribute__((weak, alias("ignore_progress")));

@@ -61,10 +61,12 @@ bool pqb_port_flash_erase(uint32_t address)
     return area != NULL && flash_area_erase(area, offset, pqb_sector_size_at(address)) == 0;
 }
 
-/* An application with a watchdog defines its own. */
-__attribute__((weak)) void pqb_port_watchdog_feed(void)
+static void feed_nothing(void)
 {
 }
+
+/* An application with a watchdog defines its own. */
+void pqb_port_watchdog_feed(void) __attribute__((weak, alias("feed_nothing")));
 
 _Noreturn void pqb_port_reset(void)
 {

@@ -47,8 +47,7 @@ bool pqb_port_watchdog_start(uint32_t milliseconds)
 }
 #endif
 
-/* A family has its own if its watchdog can be running without Zephyr's driver knowing. */
-__attribute__((weak)) void pqb_port_watchdog_feed(void)
+static void feed_by_driver(void)
 {
 #ifdef CONFIG_WATCHDOG
     if (device_is_ready(watchdog)) {
@@ -57,9 +56,16 @@ __attribute__((weak)) void pqb_port_watchdog_feed(void)
 #endif
 }
 
-__attribute__((weak)) void pqb_soc_leave(void)
+/* A family has its own if its watchdog can be running without Zephyr's driver knowing. */
+void pqb_port_watchdog_feed(void) __attribute__((weak, alias("feed_by_driver")));
+
+static void do_nothing(void)
 {
 }
+
+void pqb_soc_before_changing_flash(void) __attribute__((weak, alias("do_nothing")));
+void pqb_soc_after_changing_flash(void) __attribute__((weak, alias("do_nothing")));
+void pqb_soc_leave(void) __attribute__((weak, alias("do_nothing")));
 
 _Noreturn void pqb_port_reset(void)
 {

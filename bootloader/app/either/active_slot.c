@@ -5,8 +5,7 @@
 
 #include <string.h>
 
-/* Weak, for a program that also holds the boot logic, or that runs on a host. */
-__attribute__((weak)) uint32_t pqb_active_slot(void)
+static uint32_t slot_of_this_program(void)
 {
     if (pqb_loads_into_ram()) {
         uint32_t slot;
@@ -18,6 +17,9 @@ __attribute__((weak)) uint32_t pqb_active_slot(void)
 
     return (uintptr_t)&pqb_active_slot_is_in_use - second->start < second->size ? 1 : 0;
 }
+
+/* Weak, for a program that also holds the boot logic, or that runs on a host. */
+uint32_t pqb_active_slot(void) __attribute__((weak, alias("slot_of_this_program")));
 
 bool pqb_active_slot_is_in_use(void)
 {

@@ -27,11 +27,14 @@ static struct {
     bool has_way_back; /* it is on trial, and the other slot's image is authentic */
 } choice;
 
-__attribute__((weak)) void pqb_port_protect_slot(uint32_t address, uint32_t size)
+static void protect_nothing(uint32_t address, uint32_t size)
 {
     (void)address;
     (void)size;
 }
+
+void pqb_port_protect_slot(uint32_t address, uint32_t size)
+    __attribute__((weak, alias("protect_nothing")));
 
 uint32_t pqb_active_slot(void)
 {

@@ -6,11 +6,14 @@
 
 #if PQB_EITHER_SLOT
 
-__attribute__((weak)) uint8_t *pqb_port_ram_map(uint32_t address, size_t size)
+static uint8_t *ram_at_its_address(uint32_t address, size_t size)
 {
     (void)size;
     return (uint8_t *)(uintptr_t)address;
 }
+
+uint8_t *pqb_port_ram_map(uint32_t address, size_t size)
+    __attribute__((weak, alias("ram_at_its_address")));
 
 #if !PQB_SANDBOX
 
