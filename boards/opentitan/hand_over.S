@@ -3,6 +3,7 @@
     .global pqb_hand_over
     .type pqb_hand_over, %function
 pqb_hand_over:
+    .option norelax         /* no address may count from gp, which is wiped too */
     /* The rest of RAM is the application's. Twice, since a glitch can end a loop early. */
     .rept 2
     la t0, pqb_ram_start

@@ -73,6 +73,7 @@ class Bus:
         self.words = {each.address: each.in_zephyr for each in registers.values()}
         self.words[SCS + 0xD90] = len(_MPU_REGIONS) << 8
         self.was_interruptible = False
+        self.writes = []
         self._can_be_interrupted = can_be_interrupted
 
     def read(self, _uc, offset, _size, base):
@@ -80,6 +81,7 @@ class Bus:
 
     def write(self, uc, offset, size, value, base):
         address, shift = base + offset & ~3, 8 * (offset & 3)
+        self.writes.append((address, value))
         if address != CSRS + 4 * 0x300:
             self.was_interruptible |= self._can_be_interrupted(uc, self.words)
         if address - SCS in (0x180, 0x184, 0x280, 0x284):
@@ -113,15 +115,15 @@ class Core:
             compiler = ("riscv64-unknown-elf-gcc", f"-march={self.cpu}", "-mabi=ilp32")
         folders = STAND_IN, ARCH.parent, ROOT / "bootloader/include", ROOT / "verifier/include"
         command = [
-            *(*compiler, "-Os", "-ffreestanding", "-nostdlib", f"-Ttext={CODE:#x}", "-o", program),
+            *(*compiler, "-Os", "-ffreestanding", "-nostdlib", "-o", program),
+            *(f"-Ttext={CODE:#x}", f"-Tbss={RAM:#x}"),
             *(f"-I{folder}" for folder in folders),
             *(f"-D{option}" for option in (f"CONFIG_NUM_IRQS={IRQS}", *self.options)),
             *(STAND_IN / "leave.S", source, *self.soc),
         ]
         return subprocess.run(command, capture_output=True, text=True)
 
-    def left_behind(self, program):
-        """The names of what differs from a reset, once the program has left Zephyr."""
+    def _load(self, program):
         with program.open("rb") as file:
             elf = ELFFile(file)
             segment = next(elf.iter_segments("PT_LOAD"))
@@ -135,6 +137,22 @@ class Core:
         uc.mem_write(start, code)
         for base in (SOC, SCS, TIMER, ECLIC, CSRS):
             uc.mmio_map(base, 0x1000, bus.read, base, bus.write, base)
+        return uc, bus, expected, symbols
+
+    def writes_of(self, program, *functions):
+        """Calls each in turn, on a Cortex-M. Returns what each wrote to registers."""
+        uc, bus, _, symbols = self._load(program)
+        writes = []
+        for function in functions:
+            uc.reg_write(arm.UC_ARM_REG_LR, symbols["stop"] | 1)
+            uc.emu_start(symbols[function], symbols["stop"], count=1000)
+            writes.append(bus.writes)
+            bus.writes = []
+        return writes
+
+    def left_behind(self, program):
+        """The names of what differs from a reset, once the program has left Zephyr."""
+        uc, bus, expected, symbols = self._load(program)
         try:
             uc.emu_start(symbols["_start"], symbols["stop"], count=10_000)
         except unicorn.UcError as error:
@@ -206,7 +224,7 @@ CORES = {
 }
 
 
-def _with_soc(core, name, *options, **registers):
+def with_soc(core, name, *options, **registers):
     own = {key: Register(SOC + offset, *values) for key, (offset, *values) in registers.items()}
     return replace(
         CORES[core],
@@ -218,18 +236,25 @@ def _with_soc(core, name, *options, **registers):
 
 
 CHIPS = {
-    "EFR32MG24": _with_soc(
+    "EFR32MG24": with_soc(
         "Cortex-M33",
         "silabs_s2.c",
         "CONFIG_SERIAL",
-        console_clock=(0x008, 0, 1 << 9),  # with it on, a Zephyr application has no console
+        uart_clocks=(0x008, 0, 0x300),  # with its clock on, a Zephyr application has no such UART
         SMU_IEN=(0x100, 0, 0x3_0000),
         PPUSATD0=(0x104, ONES, 0),
         PPUSATD1=(0x108, 0x3F_FFFF, 0),
         SAU_CTRL=(0x10C, 0, 2),
     ),
-    "Kinetis": _with_soc("Cortex-M7", "kinetis.c", SYSMPU_CESR=(0x110, 1, 0)),
+    "nRF52": with_soc(
+        "Cortex-M7",
+        "nordic.c",
+        *("CONFIG_SERIAL", "HAS_nordic_nrf_uarte"),
+        console=(0x200, 0, 8),
+        second_uart=(0x300, 0, 8),
+    ),
+    "Kinetis": with_soc("Cortex-M7", "kinetis.c", SYSMPU_CESR=(0x110, 1, 0)),
     # The wait states stay, with the clock.
-    "STM32F4": _with_soc("Cortex-M7", "stm32.c", "STM32F4", FLASH_ACR=(0x114, 5, 0x605)),
-    "STM32F7": _with_soc("Cortex-M7", "stm32.c", FLASH_ACR=(0x114, 5, 0x305)),
+    "STM32F4": with_soc("Cortex-M7", "stm32.c", "STM32F4", FLASH_ACR=(0x114, 5, 0x605)),
+    "STM32F7": with_soc("Cortex-M7", "stm32.c", FLASH_ACR=(0x114, 5, 0x305)),
 }

@@ -58,6 +58,21 @@ def test_a_board_that_runs_from_external_flash_is_refused():
         keys("nxp,imx-flexspi", kind=["nxp,imx-flexspi-nor"], **VOUCHED)
 
 
+@pytest.mark.parametrize(
+    ("series", "config", "cause"),
+    [("k6x", {"K6X_HSRUN": "y"}, "written; lower the clock"), ("kv5x", {}, "cannot be written$")],
+)
+def test_a_kinetis_in_high_speed_mode_cannot_write(series, config, cause):
+    with pytest.raises(PqbootError, match=cause):
+        keys("nxp,kinetis-ftfe", series, **GUARDED, **config)
+
+
+def test_the_second_bank_of_an_stm32f1_is_out_of_reach():
+    assert keys(STM32F1, "stm32f1x", size=512)["flash"]["size"] == 512 * KIB
+    with pytest.raises(PqbootError, match="a size of 512 KiB"):
+        keys(STM32F1, "stm32f1x", size=1024)
+
+
 def test_a_sam_d21_takes_few_writes_to_a_row():
     def samd21(write_size, **config):
         numbers = {"write-block-size": write_size, "erase-block-size": 256}

@@ -46,13 +46,13 @@ def test_a_driver_that_disagrees_with_the_devicetree_changes_nothing(port, drive
 
 
 def test_unaligned_data_reaches_the_driver_whole_and_the_cache_forgets_the_old(port):
-    calls = ["write 0xc000: 1 to 64", "forget 0x800c000: 64"]
-    calls += ["write 0xc040: 65 to 100", "forget 0x800c040: 36"]
+    calls = ["before", "write 0xc000: 1 to 64", "write 0xc040: 65 to 100"]
+    calls += ["after", "forget 0x800c000: 100"]
     assert port(*AS_BUILT, "write", BASE + 0xC000) == (0, calls)
 
 
 def test_the_store_can_be_erased(port):
-    calls = ["erase 0x9000: 4096", "forget 0x8009000: 4096"]
+    calls = ["before", "erase 0x9000: 4096", "after", "forget 0x8009000: 4096"]
     assert port(*AS_BUILT, "erase", BASE + 0x9000) == (0, calls)
 
 

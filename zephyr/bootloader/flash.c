@@ -34,19 +34,30 @@ static bool may_change(uint32_t address, size_t size)
            (address >= (uintptr_t)pqb_boot_end || address + size <= (uintptr_t)pqb_factory_start);
 }
 
+/* The family's cache first, as the core's is filled from it. */
+static void finish_change(uint32_t address, uint32_t size)
+{
+    pqb_soc_after_changing_flash();
+    pqb_forget_cached(address, size);
+}
+
 bool pqb_port_flash_write(uint32_t address, const void *data, size_t size)
 {
     /* Some drivers read the data by words, or while the flash is busy. */
     uint8_t buffer[MAX(PQB_MAX_WRITE_SIZE, 64)] __aligned(8);
-    bool works = may_change(address, size);
+    bool works = true;
 
+    if (!may_change(address, size)) {
+        return false;
+    }
+    pqb_soc_before_changing_flash();
     for (size_t done = 0; works && done < size; done += sizeof buffer) {
         const size_t count = MIN(size - done, sizeof buffer);
 
         memcpy(buffer, (const uint8_t *)data + done, count);
         works = flash_write(flash, offset_of(address + done), buffer, count) == 0;
-        pqb_forget_cached(address + done, count);
     }
+    finish_change(address, size);
     return works;
 }
 
@@ -57,9 +68,10 @@ bool pqb_port_flash_erase(uint32_t address)
     if (!may_change(address, size)) {
         return false;
     }
+    pqb_soc_before_changing_flash();
     const bool works = flash_erase(flash, offset_of(address), size) == 0;
 
-    pqb_forget_cached(address, size);
+    finish_change(address, size);
     return works;
 }
 

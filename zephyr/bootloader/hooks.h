@@ -7,6 +7,10 @@
 /* flash.c: halts unless Zephyr's driver describes the flash as the build did. */
 void pqb_check_flash_driver(void);
 
+/* soc/, optional: what the family needs around each write and erase, and Zephyr's driver lacks. */
+void pqb_soc_before_changing_flash(void);
+void pqb_soc_after_changing_flash(void);
+
 /* soc/, optional: stops what the family's drivers leave running. */
 void pqb_soc_leave(void);
 

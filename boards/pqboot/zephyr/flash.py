@@ -41,6 +41,7 @@ _FAULTS = {
     "nxp,iap-fmc553": _ERASED_PAGE,
 }
 _SAM0_WRITES_PER_ROW, _SAM0_ROW_SIZE = 8, 256
+_STM32F1_BANK_SIZE = 512 * _KIB
 _UNSTATED_SECTOR_SIZES = {"stm32l0x": 128, "stm32l1x": 256}
 
 
@@ -55,6 +56,7 @@ def board_keys(tree: Devicetree, config: Kconfig, has_own_driver: bool) -> Table
     controller = tree.parent(flash)
     if not has_own_driver:
         _check_reads(controller, config)
+    _check_writes(flash, config)
     if "write-block-size" not in flash.numbers:
         raise PqbootError(f"{flash.name} has no write-block-size; state it in an overlay")
     write_size = max(_LEAST_WRITE_SIZE, flash.numbers["write-block-size"])
@@ -81,6 +83,21 @@ def _check_reads(controller: Node, config: Kconfig) -> None:
             f"pqboot does not know this flash ({', '.join(controller.compatible) or 'no driver'}); "
             "if the CPU reads it in place, and no read faults even after a power cut during a "
             "write, set CONFIG_PQBOOT_FLASH_READS_NEVER_FAULT=y"
+        )
+
+
+def _check_writes(flash: Node, config: Kconfig) -> None:
+    series = config.text("SOC_SERIES")
+    if config.has("K6X_HSRUN") or series == "kv5x":
+        remedy = "; lower the clock to 120 MHz in an overlay, and set CONFIG_K6X_HSRUN=n"
+        raise PqbootError(
+            "Zephyr starts this chip in high-speed run mode, in which its flash cannot be written"
+            + (remedy if series == "k6x" else "")
+        )
+    if series == "stm32f1x" and flash.area.size > _STM32F1_BANK_SIZE:
+        raise PqbootError(
+            "Zephyr's driver writes only the first bank of this flash; "
+            f"give {flash.name} a size of {_STM32F1_BANK_SIZE // _KIB} KiB in an overlay"
         )
 
 

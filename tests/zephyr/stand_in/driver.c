@@ -56,6 +56,16 @@ size_t flash_get_write_block_size(const struct device *device)
     return write_size;
 }
 
+void pqb_soc_before_changing_flash(void)
+{
+    puts("before");
+}
+
+void pqb_soc_after_changing_flash(void)
+{
+    puts("after");
+}
+
 void pqb_forget_cached(uint32_t address, uint32_t size)
 {
     printf("forget %#x: %u\n", address, size);

@@ -5,12 +5,10 @@
 #include <nrfx.h>
 #include <zephyr/devicetree.h>
 
-#define CONSOLE DT_CHOSEN(zephyr_console)
-
-/* Several bytes' time at 9600 baud. A console that flow control holds must not hold the boot. */
+/* Several bytes' time at 9600 baud. A UART that flow control holds must not hold the boot. */
 #define POLL_LIMIT 50000u
 
-#if defined(CONFIG_SERIAL) && DT_NODE_HAS_COMPAT(CONSOLE, nordic_nrf_uarte)
+#if defined(CONFIG_SERIAL) && DT_HAS_COMPAT_STATUS_OKAY(nordic_nrf_uarte)
 static void await(const volatile uint32_t *event)
 {
     for (uint32_t poll = 0; poll < POLL_LIMIT && *event == 0; poll++) {
@@ -18,10 +16,8 @@ static void await(const volatile uint32_t *event)
 }
 
 /* Its receiver would go on writing by DMA into what is then the application's RAM. */
-static void stop_console(void)
+static void stop_uart(NRF_UARTE_Type *uarte)
 {
-    NRF_UARTE_Type *uarte = (NRF_UARTE_Type *)DT_REG_ADDR(CONSOLE);
-
     uarte->INTENCLR = UINT32_MAX;
     if (uarte->EVENTS_TXSTARTED) {
         await(&uarte->EVENTS_ENDTX);
@@ -37,15 +33,15 @@ static void stop_console(void)
     uarte->EVENTS_RXTO = 0;
     uarte->EVENTS_ENDTX = 0;
 }
+
+#define STOP_UART(node) stop_uart((NRF_UARTE_Type *)DT_REG_ADDR(node));
 #else
-static void stop_console(void)
-{
-}
+#define STOP_UART(node)
 #endif
 
 void pqb_soc_leave(void)
 {
-    stop_console();
+    DT_FOREACH_STATUS_OKAY(nordic_nrf_uarte, STOP_UART)
 #ifdef PPI_PRESENT
     NRF_PPI->CHENCLR = UINT32_MAX;
 #endif

@@ -5,19 +5,20 @@
 #include <zephyr/drivers/clock_control/clock_control_silabs.h>
 #include <zephyr/kernel.h>
 
-#define CONSOLE DT_CHOSEN(zephyr_console)
-#define LONGEST_QUEUE_BITS 180u /* a FIFO of 16 bytes, and the one that is being sent */
+/* A FIFO of 16 bytes, and the one that is being sent. */
+#define LONGEST_QUEUE_US(node) (180u * USEC_PER_SEC / DT_PROP(node, current_speed))
 
-/* An application's driver does not take a UART whose clock is already on. */
-static void stop_console(void)
-{
 #ifdef CONFIG_SERIAL
-    static const struct silabs_clock_control_cmu_config clock = SILABS_DT_CLOCK_CFG(CONSOLE);
-
-    k_busy_wait(LONGEST_QUEUE_BITS * USEC_PER_SEC / DT_PROP(CONSOLE, current_speed));
-    clock_control_off(DEVICE_DT_GET(DT_CLOCKS_CTLR(CONSOLE)), (clock_control_subsys_t)&clock);
+/* An application's driver does not take a UART whose clock is already on. */
+#define STOP_UART(node)                                                                            \
+    {                                                                                              \
+        struct silabs_clock_control_cmu_config clock = SILABS_DT_CLOCK_CFG(node);                  \
+        k_busy_wait(LONGEST_QUEUE_US(node));                                                       \
+        clock_control_off(DEVICE_DT_GET(DT_CLOCKS_CTLR(node)), &clock);                            \
+    }
+#else
+#define STOP_UART(node)
 #endif
-}
 
 /* Zephyr moves the peripherals to their non-secure aliases. After a reset they are secure. */
 static void make_peripherals_secure(void)
@@ -34,6 +35,6 @@ static void make_peripherals_secure(void)
 
 void pqb_soc_leave(void)
 {
-    stop_console();
+    DT_FOREACH_STATUS_OKAY(silabs_gecko_usart, STOP_UART)
     make_peripherals_secure();
 }

@@ -4,6 +4,13 @@
 #include <soc.h>
 
 #define IWDG_RELOAD_KEY 0xaaaau
+#define IWDG_UNLOCK_KEY 0x5555u
+#define IWDG_HALF_A_SECOND 0u /* prescalers */
+#define IWDG_32_SECONDS 6u
+
+#ifdef FLASH_OPTCR_IWDG_SW
+#define FLASH_OPTCR_WDG_SW FLASH_OPTCR_IWDG_SW
+#endif
 
 void pqb_soc_leave(void)
 {
@@ -29,5 +36,30 @@ void pqb_soc_leave(void)
 void pqb_port_watchdog_feed(void)
 {
     IWDG->KR = IWDG_RELOAD_KEY;
+}
+#endif
+
+#ifdef FLASH_OPTCR_WDG_SW
+/* On the F2, F4 and F7 an erase outlasts such a watchdog's period, and nothing can feed it then. */
+static void set_period_if_it_runs_from_reset(uint32_t prescaler)
+{
+    if (FLASH->OPTCR & FLASH_OPTCR_WDG_SW) {
+        return;
+    }
+    IWDG->KR = IWDG_UNLOCK_KEY;
+    IWDG->PR = prescaler;
+    while (IWDG->SR != 0) {
+    }
+    IWDG->KR = IWDG_RELOAD_KEY;
+}
+
+void pqb_soc_before_changing_flash(void)
+{
+    set_period_if_it_runs_from_reset(IWDG_32_SECONDS);
+}
+
+void pqb_soc_after_changing_flash(void)
+{
+    set_period_if_it_runs_from_reset(IWDG_HALF_A_SECOND);
 }
 #endif

@@ -1,4 +1,4 @@
-/* As much of Zephyr's kernel.h as zephyr/bootloader/arch uses. */
+/* As much of Zephyr's kernel.h as zephyr/bootloader/arch and soc use. */
 #ifndef STAND_IN_KERNEL_H
 #define STAND_IN_KERNEL_H
 
@@ -7,6 +7,8 @@
 #define ARG_UNUSED(name) (void)(name)
 #define BUILD_ASSERT(condition, message) _Static_assert(condition, message)
 #define USEC_PER_SEC 1000000u
+#define irq_lock() 0
+#define irq_unlock(key) (void)(key)
 #define k_busy_wait(microseconds) (void)(microseconds)
 
 /* An option that is on is defined as 1, and one that is off is not defined. */

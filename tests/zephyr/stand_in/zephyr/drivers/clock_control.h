@@ -4,8 +4,6 @@
 #include <stdint.h>
 #include <zephyr/devicetree.h>
 
-typedef void *clock_control_subsys_t;
-
 #define clock_control_off(device, clock)                                                           \
     (*(volatile uint32_t *)0x40000008u &= ~*(uint32_t *)(clock))
 

@@ -7,6 +7,6 @@ struct silabs_clock_control_cmu_config {
     uint32_t bit;
 };
 
-#define SILABS_DT_CLOCK_CFG(node) {1u << 9}
+#define SILABS_DT_CLOCK_CFG(node) {((node) & 0xf00u) - 0x100u}
 
 #endif
