@@ -18,6 +18,10 @@ endif()
 if(CONFIG_PQBOOT_SIGN_FOR)
   set_target_properties(zephyr_property_target PROPERTIES
                         SIGNING_SCRIPT ${CMAKE_CURRENT_LIST_DIR}/application/sign.cmake)
+  if(CONFIG_RISCV)
+    # Before the SoC's entry, whose key is 0x0.
+    zephyr_linker_sources(ROM_START SORT_KEY 0 application/header_room.ld)
+  endif()
 endif()
 if(NOT CONFIG_PQBOOT_MCUBOOT)
   return()

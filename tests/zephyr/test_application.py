@@ -1,6 +1,7 @@
 """The checks on an application that sysbuild builds, and its signature."""
 
 import json
+import subprocess
 import uuid
 from dataclasses import replace
 
@@ -10,6 +11,8 @@ from intelhex import IntelHex
 from pqboot.errors import PqbootError
 from pqboot.zephyr import application
 from pqboot.zephyr.inputs import Kconfig
+from tests.support.board.skips import symbols
+from tests.support.host import ROOT
 from tests.support.signing.tool import imgtool_pq
 from tests.zephyr.boards import APPLICATION_CONFIG, NRF52840, STM32WBA52
 from tests.zephyr.workspace import idle_program
@@ -81,3 +84,14 @@ def test_a_key_that_the_bootloader_does_not_trust_leaves_no_file(sign, board_key
     with pytest.raises(PqbootError, match=cause):
         sign(MCUBOOT_SIGNATURE_KEY_FILE=f'"{board_key("other", kind)}"')
     assert not list(folder.glob("zephyr.signed.*"))
+
+
+@pytest.mark.parametrize("zephyrs_own", ["", ". += 0x200;"], ids=["4.0", "with room already"])
+def test_a_risc_v_application_starts_after_its_header(tmp_path, zephyrs_own):
+    room = (ROOT / "zephyr/application/header_room.ld").read_text()
+    script = f"SECTIONS {{ rom_start 0x800c000 : {{ {zephyrs_own} {room} *(.init) }} }}"
+    (tmp_path / "link.ld").write_text(script.replace("CONFIG_ROM_START_OFFSET", "0x200"))
+    (tmp_path / "entry.S").write_text('.section .init, "ax"\n.global _start\n_start: nop\n')
+    command = "riscv64-unknown-elf-gcc -march=rv32imac -mabi=ilp32 -nostdlib -T link.ld entry.S"
+    subprocess.run(command.split(), cwd=tmp_path, check=True)
+    assert symbols(tmp_path / "a.out")["_start"] == 0x800_C200
