@@ -168,6 +168,14 @@ def claimed_index(data: bytes) -> int | None:
     return None
 
 
+def claimed_size(data: bytes) -> int:
+    """From the header to the last TLV, without padding, even if the file is not well formed."""
+    header = tlv.Header.unpack(_read(data, 0, tlv.HEADER.size))
+    middle = header.header_size + header.body_size + header.protected_size
+    magic, size = tlv.HEAD.unpack(_read(data, middle, tlv.HEAD.size))
+    return middle + (int(size) if magic == tlv.UNPROTECTED_MAGIC else 0)
+
+
 def _read(data: bytes, offset: int, size: int) -> bytes:
     """Beyond the end of the file, a device sees erased flash."""
     return data[offset : offset + size].ljust(size, b"\xff")

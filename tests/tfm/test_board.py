@@ -139,6 +139,16 @@ def test_an_update_that_reaches_the_trailers_block_is_refused(firmware):
     device.run_until("app: running v1.0.0")
 
 
+@pytest.mark.parametrize("excess", [0, 1])
+def test_provision_warns_of_it(firmware, tmp_path, excess):
+    large = tmp_path / "large.bin"
+    large.write_bytes(padded_app(firmware, 3 * BLOCK + excess))
+    images = "--image", firmware.sign_file("1.0.0", index=0), "--image", large
+    result = pqboot("provision", firmware.folder, "--device", tmp_path / "device.bin", *images)
+    warning = "has 393217 bytes, but this build has room for 393216"
+    assert (result.code, warning in result.err, "room" in result.err) == (0, excess, excess)
+
+
 def test_sign_refuses_it_too(firmware, tmp_path):
     source, body = tmp_path / "large.bin", (firmware.folder / "app.bin").read_bytes()
     spare = 3 * BLOCK - len(firmware.sign("2.0.0", index=1))

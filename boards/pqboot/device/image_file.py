@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from imgtool_pq import build_layout, firmware, patch, placement, tlv
-from imgtool_pq.image import claimed_index
+from imgtool_pq.image import claimed_index, claimed_size
 from pqboot.config.layout import Layout
 
 
@@ -25,7 +25,13 @@ class ImageFile:
             return f"{self.name} has no image header; `imgtool-pq sign` adds one"
         if patch.is_patch(self.data):
             return None
-        fault = placement.doubt(self.data, self.address, build_layout.load(build_folder))
+        layout, size = build_layout.load(build_folder), claimed_size(self.data)
+        if self.index < len(layout.images) and size > (room := layout.images[self.index].capacity):
+            return (
+                f"{self.name} has {size} bytes, but this build has room for {room}; "
+                "sign it with --for"
+            )
+        fault = placement.doubt(self.data, self.address, layout)
         return fault and f"{self.name} {fault}"
 
     @property
