@@ -52,7 +52,7 @@ def test_unaligned_data_reaches_the_driver_whole_and_the_cache_forgets_the_old(p
 
 
 def test_the_store_can_be_erased(port):
-    calls = ["before", "erase 0x9000: 4096", "after", "forget 0x8009000: 4096"]
+    calls = ["before", "erasing", "erase 0x9000: 4096", "erased", "after", "forget 0x8009000: 4096"]
     assert port(*AS_BUILT, "erase", BASE + 0x9000) == (0, calls)
 
 

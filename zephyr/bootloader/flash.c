@@ -69,8 +69,10 @@ bool pqb_port_flash_erase(uint32_t address)
         return false;
     }
     pqb_soc_before_changing_flash();
+    pqb_soc_before_erasing();
     const bool works = flash_erase(flash, offset_of(address), size) == 0;
 
+    pqb_soc_after_erasing();
     finish_change(address, size);
     return works;
 }

@@ -11,6 +11,10 @@ void pqb_check_flash_driver(void);
 void pqb_soc_before_changing_flash(void);
 void pqb_soc_after_changing_flash(void);
 
+/* soc/, optional: what only an erase needs, for the time that it takes. */
+void pqb_soc_before_erasing(void);
+void pqb_soc_after_erasing(void);
+
 /* soc/, optional: stops what the family's drivers leave running. */
 void pqb_soc_leave(void);
 

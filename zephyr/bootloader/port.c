@@ -65,6 +65,8 @@ static void do_nothing(void)
 
 void pqb_soc_before_changing_flash(void) __attribute__((weak, alias("do_nothing")));
 void pqb_soc_after_changing_flash(void) __attribute__((weak, alias("do_nothing")));
+void pqb_soc_before_erasing(void) __attribute__((weak, alias("do_nothing")));
+void pqb_soc_after_erasing(void) __attribute__((weak, alias("do_nothing")));
 void pqb_soc_leave(void) __attribute__((weak, alias("do_nothing")));
 
 _Noreturn void pqb_port_reset(void)

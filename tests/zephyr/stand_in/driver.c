@@ -66,6 +66,16 @@ void pqb_soc_after_changing_flash(void)
     puts("after");
 }
 
+void pqb_soc_before_erasing(void)
+{
+    puts("erasing");
+}
+
+void pqb_soc_after_erasing(void)
+{
+    puts("erased");
+}
+
 void pqb_forget_cached(uint32_t address, uint32_t size)
 {
     printf("forget %#x: %u\n", address, size);

@@ -53,12 +53,12 @@ static void set_period_if_it_runs_from_reset(uint32_t prescaler)
     IWDG->KR = IWDG_RELOAD_KEY;
 }
 
-void pqb_soc_before_changing_flash(void)
+void pqb_soc_before_erasing(void)
 {
     set_period_if_it_runs_from_reset(IWDG_32_SECONDS);
 }
 
-void pqb_soc_after_changing_flash(void)
+void pqb_soc_after_erasing(void)
 {
     set_period_if_it_runs_from_reset(IWDG_HALF_A_SECOND);
 }

@@ -9,7 +9,12 @@
 #define USEC_PER_SEC 1000000u
 #define irq_lock() 0
 #define irq_unlock(key) (void)(key)
-#define k_busy_wait(microseconds) (void)(microseconds)
+
+/* Time passes only where the test's SoC says so, a cycle to each microsecond. */
+#define STAND_IN_CLOCK (*(volatile uint32_t *)0x40000400u)
+#define k_cycle_get_32() STAND_IN_CLOCK
+#define k_us_to_cyc_ceil32(microseconds) (microseconds)
+#define k_busy_wait(microseconds) (STAND_IN_CLOCK += (microseconds))
 
 /* An option that is on is defined as 1, and one that is off is not defined. */
 #define IS_ENABLED(option) IS_ONE(option)
