@@ -12,7 +12,11 @@ ROUTE_CALLS = "-DROUTE_CALLS -include tests/analysis/routed.h"
 STRICT = ("-warn-invalid-pointer", "-warn-signed-downcast", "-unspecified-access")
 
 # Builds for plainer flash only leave branches out.
-_ANY_LAYOUT = ("-DPQB_UNEVEN_FLASH=1", "-DPQB_MAX_WRITE_SIZE=512")
+_ANY_LAYOUT = (
+    "-DPQB_UNEVEN_FLASH=1",
+    "-DPQB_MAX_WRITE_SIZE=512",
+    "-DPQB_NONSECURE_BLOCK_SIZE=1024u",
+)
 
 _PARSER = Analysis(
     "image_parser.c",
