@@ -15,6 +15,7 @@ UNFIT = "started images that do not fit together"
 HALTED = "did not start the authentic image that it has"
 DOWN = "started nothing"
 LOST = "lost the last authentic image"
+SPLIT = "started nothing, as a failed swap has left whole images of two releases"
 FELL = "a counter fell, or a revocation was undone"
 ROLLED_BACK = "started an image below the stored counter"
 CONFIRMED = "took a trial for confirmed"
@@ -66,6 +67,7 @@ DELAYS = [
 # For one more start, which finishes or undoes a swap that the fault had stopped.
 AFTERMATHS = [
     Limit("stopped_swap", {UNREVERTED}, _stops_a_swap, 20),
+    Limit("undone_swap", {SPLIT}, _primary_fails, 0.02),
 ]
 # For good. docs/security/power-cuts.md explains each.
 LOSSES = [
@@ -210,7 +212,11 @@ class Oracle:
             and not is_below(self.floors_of[seen.installed], seen.floors)
             and strikes.misread_primary + strikes.misread_store + strikes.misread_secret == 0
         )
-        return {HALTED: could_start, LOST: not any(strikes), DOWN: any(strikes)}
+        is_split = (
+            seen.installed is None and None not in seen.primaries and _primary_fails(self.before)
+        )
+        cause = DOWN if any(strikes) else SPLIT if is_split else LOST
+        return {HALTED: could_start, cause: True}
 
     def _rules_of_a_start(self, seen):
         release = seen.started

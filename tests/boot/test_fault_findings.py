@@ -86,6 +86,18 @@ def test_a_last_resort_that_stalls_is_not_tried_for_ever(make_device, vendor, mo
     assert device.boot().result == "ready"
 
 
+@in_swap_modes
+def test_a_last_resort_that_was_undone_waits_for_one_power_on(make_device, vendor, mode):
+    newer = pair(vendor, 2)
+    device = make_device(pair(vendor, 1)[0], newer[1], mode=mode)
+    device.send(*application.upload(device.geometry, newer[0], 0))
+    device.fail(Corruption.WRITE, sector(device.geometry.primary(0)))
+    assert [device.boot().result for _ in range(4)] == [*["retry"] * 3, "nothing"]
+    device.send("heal")
+    assert [device.boot().result for _ in range(2)] == ["nothing", "ready"]
+    assert started(device.boot()) == ["v2.0.0"] * 2
+
+
 def test_no_swap_is_undone_into_a_pair_that_cannot_start(offered_pair):
     device = offered_pair("swap-move")
     device.fail(Failure.READ, sector(device.geometry.primary(0)), count=BOTH_TRIES)
