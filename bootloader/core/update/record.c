@@ -49,7 +49,9 @@ static void commit(pqb_store *store, uint32_t image, const pqb_verdict *verdict,
     uint32_t *counter = &stored->counters[pqb_place_of(authority)];
 
     if (may_revoke && pqb_raises_epoch(authority, state)) {
-        pqb_raise_epoch(state, authority->key, pqb_epoch_of(authority));
+        if (PQB_DELEGATION) {
+            pqb_raise_epoch(state, authority->key, pqb_epoch_of(authority));
+        }
         store->unsaved = true;
     }
     if (verdict->claims.security_counter > *counter) {
