@@ -38,12 +38,16 @@ void __wrap_pqb_device_load(const pqb_row_source *source, const int32_t c[PQB_N]
     __real_pqb_device_load(source, goes_wrong("challenge") ? zeros : c);
 }
 
-/* The rows go elsewhere, and what the last signature left is hashed in their place. */
+/* `address`: the rows go elsewhere, and what the last signature left is hashed in their place.
+ * `leftovers`: the stack still holds that, which otherwise is up to the compiler. */
 WRAP(pqb_take_queued_rows);
 size_t __wrap_pqb_take_queued_rows(pqb_queued_rows *out, pqb_verification *job, bool is_expanded)
 {
     static pqb_queued_rows elsewhere, last;
     const bool strays = goes_wrong("address");
+    if (goes_wrong("leftovers")) {
+        *out = last;
+    }
     const size_t rows = __real_pqb_take_queued_rows(strays ? &elsewhere : out, job, is_expanded);
     if (strays) {
         *out = last;

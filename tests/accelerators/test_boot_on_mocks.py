@@ -88,6 +88,15 @@ def test_the_log_names_the_fault(with_device, v1, fault, first, lines):
     assert with_device(FULL, v1, fault, first, 1).boot().lines == [*lines, BY_SIGNATURE]
 
 
+def test_a_wrong_hash_from_the_device_does_not_refuse_an_upload(with_device, v2):
+    """Unlike a primary image, an upload gets no second look."""
+    device = with_device(FULL, b"no image", Fault.ONE_BIT, MU, 1)
+    device.update(v2)
+    boot = device.boot()
+    assert AGAIN in boot.lines
+    assert boot.running() == "v2.0.0"
+
+
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 @pytest.mark.parametrize("count", [1, FOR_EVER])
 def test_no_fault_costs_a_good_update(with_device, v1, v2, fault, count):

@@ -154,7 +154,7 @@ def test_blocks_come_in_any_order_and_may_be_repeated(make_client):
     assert client.reboot() == [(State.TRIAL, 2)]
 
 
-@pytest.mark.parametrize("kind", ["empty", "no image", "truncated", "other component"])
+@pytest.mark.parametrize("kind", ["empty", "no image", "truncated", "bad TLVs", "other component"])
 def test_finish_refuses_what_is_no_image_for_this_component(make_client, kind):
     client = make_client(Geometry("overwrite"))
     # The rest of the same image is still in the slot, and must not make up for what is missing.
@@ -163,6 +163,7 @@ def test_finish_refuses_what_is_no_image_for_this_component(make_client, kind):
         "empty": b"",
         "no image": bytes(range(256)),
         "truncated": client.image(2)[:4096],
+        "bad TLVs": client.image(2)[:-40] + bytes(40),
         "other component": client.image(2, 1),
     }[kind]
     assert client.prepare(file) == INVALID_ARGUMENT

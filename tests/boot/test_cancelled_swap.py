@@ -39,3 +39,18 @@ def test_nor_does_it_bring_a_failed_trial_back(device, sign):
     for boot in device.boot(), device.boot():
         assert (CANCELLED in boot.lines, "image 1 reverting" in boot.lines) == (True, False)
         assert (boot.running(0), boot.running(1)) == ("v1.0.0", "v1.0.0")
+
+
+def test_nor_does_it_hold_up_the_revert_of_a_lone_image(make_device, sign):
+    """With sectors this large, the update slot holds the backup and the upload side by side."""
+    device = make_device(sign(0, 1), mode="swap-offset", sector=8192, slot=4 * 8192, bank=8192)
+    geometry = device.geometry
+    device.update(sign(0, 2))
+    assert device.boot().running() == "v2.0.0"
+    backup = device.get(geometry.secondary().start, geometry.sector)
+    device.update(sign(0, 3))
+    device.put(geometry.secondary().start, backup)
+    device.fail(Failure.ERASE, geometry.sector_at(geometry.secondary().end - 1))
+    boot = device.boot()
+    assert CANCELLED in boot.lines
+    assert boot.running() == "v1.0.0"

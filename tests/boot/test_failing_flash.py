@@ -100,6 +100,23 @@ def test_a_swap_that_can_go_neither_way_stops_and_wears_nothing(make_device, v1,
     assert_runs_one_of(device, device.boot(), v1, v2)
 
 
+@pytest.mark.parametrize(("mode", "midway"), [("swap-move", 55), ("swap-offset", 35)])
+def test_another_images_update_waits_for_a_stopped_swap(make_device, vendor, v1, v2, mode, midway):
+    old, new = (vendor.sign(version, "--image-index", 1) for version in ("1.0.0", "2.0.0"))
+    device = make_device(v1, old, mode=mode, external=True)
+    geometry = device.geometry
+    device.update(v2, permanent=True)
+    device.send(f"cut {midway} 0", "boot")
+    device.update(new, 1)
+    device.fail(Failure.READ, geometry.secondary(0))
+    device.fail(Failure.ERASE, geometry.secondary(0))
+    assert boot_through_resets(device).result == "nothing"
+    assert not any(device.erase_counts(geometry.primary(1)))
+    device.send("heal")
+    boot = boot_through_resets(device)
+    assert (boot.result, boot.running(1)) == ("ready", "v2.0.0")
+
+
 def test_an_update_that_changes_after_its_check_never_runs(device, v1, v2):
     """One byte reads wrong in every pattern of its first five reads."""
     outcomes = set()

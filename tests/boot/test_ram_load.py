@@ -57,6 +57,16 @@ def test_a_slot_that_changes_between_reads_starts_only_signed_bytes(device, sign
     assert outcomes == set(images)
 
 
+def test_a_misread_load_address_starts_no_image_elsewhere(device, vendor):
+    """Nothing in this body tells the port where it was linked for."""
+    address = device.geometry.ram_window.start
+    device.update(vendor.sign("2.0.0", "-s", 2, "--load-addr", address))
+    device.send("save 0")
+    for pattern in range(16):
+        device.send("restore 0", f"waver {device.geometry.secondary().start + 5} {pattern}")
+        assert device.boot().body == address + HEADER_SIZE, pattern
+
+
 def test_a_refused_copy_does_not_stay_in_ram(device, vendor, sign):
     address = device.geometry.ram_window.start + 0x2000
     device.update(vendor.sign("2.0.0", "-s", 2, "--load-addr", address, keys=("stranger",)))

@@ -59,6 +59,13 @@ def test_only_double_check_sees_a_change_that_one_pass_misses(
         assert boot.running() == "v1.0.0"
 
 
+def test_double_check_names_what_its_second_pass_found(make_device, vendor):
+    device = make_device(vendor.sign("1.0.0"), simulator=DOUBLE)
+    address = device.geometry.primary().start + HEADER_SIZE + IN_THE_BODY
+    device.send(f"waver {address} {0b1010}")  # the second pass of both attempts
+    assert device.boot().refusals == ["hash mismatch"]
+
+
 def test_double_check_stores_no_proof_on_which_its_passes_disagree(make_device, vendor):
     image = vendor.sign("1.0.0", keys=("release", "p256"))
     device = make_device(vendor.sign("0.9.0"), simulator=DOUBLE, external=True)

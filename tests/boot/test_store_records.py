@@ -9,8 +9,9 @@ from tests.support.boot.simulator import Device, Failure
 from tests.support.boot.store import banks_of, move_to, stored_in
 from tests.support.boot.vendor import ENCRYPTED_TOO, ONE_KEY, keys_table
 
-SEQUENCE, SIZE, PROOF, COUNTER, TRANSFER, CRC = 4, 10, 100, 164, 196, 252
+SEQUENCE, SIZE, PHASE, PROOF, COUNTER, TRANSFER, CRC = 4, 10, 22, 100, 164, 196, 252
 DOWN, MOVE, UP, RAISE = 1, 2, 3, 4
+FORWARD = 2
 MARK = b"\xa5" * 4
 ROLLBACK = "security counter too low (rollback)"
 
@@ -215,6 +216,22 @@ def test_updates_wait_for_the_store_to_take_the_counter(device, vendor):
     assert (device.boot().running(), device.counter()) == ("v3.0.0", 2)
 
 
+def boot_in_a_swap(device, size, order):
+    device.boot()
+    record = record_of(device)
+    record[PHASE] = FORWARD
+    struct.pack_into("<IIBB", record, TRANSFER, size, size, 2, order)
+    add_newer(device, record)
+    return device.boot()
+
+
+@pytest.mark.parametrize("order", [DOWN, MOVE, UP, RAISE])
+def test_a_transfer_with_room_for_its_order_is_resumed(make_device, vendor, order):
+    device = make_device(vendor.sign("1.0.0"))
+    boot = boot_in_a_swap(device, device.geometry.sector, order)
+    assert boot.lines[0] == "resuming an interrupted swap"
+
+
 @pytest.mark.parametrize(
     ("geometry", "order"),
     [
@@ -227,9 +244,7 @@ def test_a_transfer_with_no_room_for_its_order_is_not_carried_out(
     make_device, vendor, geometry, order
 ):
     device = make_device(vendor.sign("1.0.0"), **geometry)
-    device.boot()
-    record, full = record_of(device), device.geometry.capacity
-    struct.pack_into("<IIBB", record, TRANSFER, full, full, 2, order)
-    add_newer(device, record)
-    boot = device.boot()
-    assert (boot.lines, boot.stats.operations) == (["image 0 v1.0.0+0 accepted by proof"], 0)
+    boot = boot_in_a_swap(device, device.geometry.capacity, order)
+    assert boot.lines == ["image 0 v1.0.0+0 accepted by proof"]
+    for slot in device.geometry.primary(), device.geometry.secondary():
+        assert not any(device.erase_counts(slot))

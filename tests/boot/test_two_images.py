@@ -57,6 +57,7 @@ def test_an_unmet_dependency_is_refused_once(device, sign):
     device.update(sign(0, 2, needs=2), 0)
     boot = device.boot()
     assert (boot.refusals, boot.running(0)) == ([DEPENDENCY], "v1.0.0")
+    assert "image 0 swapping" not in boot.lines
     assert device.boot().refusals == []
 
 

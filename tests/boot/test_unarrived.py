@@ -25,8 +25,10 @@ def test_a_trial_that_outlives_its_replacement_is_still_reverted(observe, geomet
     (trial,) = observer.starts(1, *observer.releases.offer("v3"))
     misread = Fault(Failure.READ, first_sector(geometry), count=2)
     stuck = Fault(Failure.ERASE, Area(geometry.primary().start, geometry.slot - geometry.sector))
+    trailer = observer.device.get(*geometry.trailer(geometry.primary()))
     (seen,) = observer.starts(1, *misread.commands, *stuck.commands)
     assert (seen.started, seen.floors) == ("v3", trial.floors)
+    assert observer.device.get(*geometry.trailer(geometry.primary())) == trailer
     assert observer.settles_on("heal") == "v1"
 
 

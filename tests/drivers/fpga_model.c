@@ -163,6 +163,7 @@ static uintptr_t access_registers(void)
         accept(registers.command);
     } else if (registers.queue != shown) {
         model_require(HAS_QUEUE, "only a device with a queue has its register");
+        model_require(reads < MAX_POLLS || !model_suffers("busy"), "no command after a time-out");
         accept(registers.queue);
         reads = 0;
     } else {

@@ -89,6 +89,13 @@ def test_a_time_out_or_an_error_ends_the_devices_turn(verify, name, fault, ends_
         assert result.idle or not ends_idle, onset
 
 
+def test_a_coprocessor_that_sticks_while_it_hashes_gets_no_further_piece(verify):
+    """The model aborts on a command that follows a time-out."""
+    device = DEVICES["FPGA coprocessor"]
+    for onset in range(9, verify(*device).operations // 2):
+        assert verify(*device, "busy", onset)[:3] == (True, Health.FAULTED, 0), onset
+
+
 def test_a_long_queue_is_given_time_for_as_long_as_it_moves(verify):
     assert verify(*DEVICES["FPGA coprocessor"], "slow")[:4] == (True, Health.WORKING, 1, True)
 

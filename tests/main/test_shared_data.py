@@ -14,7 +14,7 @@ from tests.support.boot.vendor import ONE_KEY, keys_table
 
 POLICY = 'hashes = ["sha256", "sha384", "sha512"]\n' + ONE_KEY
 RECORD = 0x103F
-TYPE, MEASUREMENT, VERSION, SIGNER, HASH_NAME = 1, 2, 4, 5, 6
+TYPE, MEASUREMENT, VERSION, SIGNER, HASH_NAME, UNKNOWN_CLAIM = 1, 2, 4, 5, 6, 7
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_the_record_holds_the_digest_by_signature_and_by_proof(chip, vendor, bit
     [
         b"\xa0",
         b"\xa1\x01\x63SP",
-        cbor2.dumps({VERSION: "9.9.9", TYPE: "not first"}),
+        cbor2.dumps({UNKNOWN_CLAIM: "9.9.9", TYPE: "not first"}),
         cbor2.dumps({TYPE: "x" * 24, MEASUREMENT: bytes(32)}),
         cbor2.dumps({TYPE: {MEASUREMENT: bytes(32)}}),
     ],

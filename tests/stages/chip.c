@@ -9,6 +9,7 @@
 #include "pqb/port.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_RESETS 8
@@ -122,12 +123,26 @@ static void load_other_policy(void)
     other_policy = get_policy();
 }
 
+/* There, the sanitizer sees a read past the end. */
+static pqb_bytes on_the_heap(pqb_bytes given)
+{
+    uint8_t *copy = malloc(given.size);
+
+    if (copy == NULL) {
+        sim_die("out of memory");
+    }
+    memcpy(copy, given.bytes, given.size);
+    return (pqb_bytes){copy, given.size};
+}
+
 static void hss(void)
 {
-    const pqb_bytes key = sim_hex();
-    const pqb_bytes signature = sim_hex();
+    const pqb_bytes key = on_the_heap(sim_hex());
+    const pqb_bytes signature = on_the_heap(sim_hex());
 
     printf("%d", pqb_hss_verify(key, signature, sim_hex()));
+    free((void *)key.bytes);
+    free((void *)signature.bytes);
 }
 
 /* As pqboot's own library does it. */

@@ -49,6 +49,21 @@ def test_with_a_dead_area_the_old_one_stays_and_applications_still_update(
     assert "image 0 v2.0.0+0 accepted by proof" in rig.install(vendor.sign("2.0.0"))
 
 
+def test_without_a_backup_the_copying_is_never_begun(make_rig):
+    """So the record is saved no more often than for a forgery."""
+
+    def wear_of_the_record(spoil):
+        rig = make_rig()
+        rig.offer(rig.stage_two(2))
+        spoil(rig)
+        assert starts(rig)
+        assert "refused" in rig.view.last_update
+        return sum(rig.erase_counts(rig.areas["record"]))
+
+    forged = wear_of_the_record(lambda rig: rig.flip(rig.geometry.upload_address(0) + 100))
+    assert wear_of_the_record(lambda rig: rig.fail(Failure.WRITE, rig.areas["backup"])) == forged
+
+
 @pytest.mark.parametrize("failure", [*CHANGES, Failure.READ, Corruption.READ])
 def test_any_one_operation_may_fail(make_rig, failure):
     rig = make_rig(simulator="stages_simulator_quick")
