@@ -14,7 +14,7 @@ LEAST = 0.95
 SOURCES = ["verifier", "bootloader"]
 # No fuzzer counts, since it would reach lines without saying what they should do.
 TESTS = ["accelerators", "adapters", "app", "boot", "crypto", "drivers", "kem", "main", "smp"]
-TESTS += ["identity", "signer", "stages", "verifier", "wipes"]
+TESTS += ["identity", "sandbox", "signer", "stages", "verifier", "wipes"]
 # These run an optimised build, in which gcov's lines are not the source's.
 CAMPAIGNS = "test_power_cuts or any_one_operation or one_dead_bank or ten_thousand_updates"
 

@@ -7,6 +7,7 @@ PROFILES = ("small", "fast", "expanded", "expanded-small", "portable")
 BUILDS = [
     *(f"{place}:{profile}" for place in ("host", "cortex-m4") for profile in PROFILES),
     "host:lean",
+    "host:unrolled",
     "cortex-m4:small_cached",
     "cortex-m33:small",
     "cortex-m0plus:portable",
@@ -17,6 +18,7 @@ BUILDS = [
 KERNEL_BUILDS = [
     "host:portable",
     "host:lean",
+    "host:unrolled",
     "cortex-m4:small",
     "cortex-m4:small_cached",
     "cortex-m4:fast",

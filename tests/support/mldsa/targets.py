@@ -51,7 +51,7 @@ class Host(Target):
     """A process under ASan and UBSan, or under the command `wrapper`."""
 
     def __init__(self, program, profile, wrapper=()):
-        super().__init__(profile, long_multiply=False)
+        super().__init__(profile, long_multiply=profile == "unrolled")
         self.process = subprocess.Popen(
             [*wrapper, program], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
