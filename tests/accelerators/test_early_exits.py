@@ -8,8 +8,6 @@ from tests.support.accelerator.mocks import KINDS, Fault, Health
 
 __all__ = ["run", "with_device"]
 
-UNHARDENED_ANSWERS = 1 + 4 + 1  # a test, ML-DSA-44's rows and a test
-
 
 @pytest.mark.parametrize(
     ("name", "answer"),
@@ -26,26 +24,16 @@ def test_an_impossible_answer_is_the_devices_last(run, name, answer):
     [Fault.ONES, Fault.ZEROS, Fault.UNWRITTEN, Fault.PREVIOUS],
     ids=["out of range", "zeros", "unwritten", "repeated"],
 )
-def test_a_queued_row_that_cannot_be_right_is_not_hashed(run, fault):
+# After the rows come the closing test and, unless it is `lapses_0`, the row worked out again.
+@pytest.mark.parametrize(("build", "spared"), [("queue", 2), ("lapses_0", 1), ("lapses_1", 2)])
+def test_a_queued_row_that_cannot_be_right_is_not_hashed(run, monkeypatch, build, spared, fault):
     """The second of two verifications, so that the first has left the right row in its place."""
-    kind = KINDS["product+queue"]
-    [[first]] = run(kind, (kind.settings(), genuine()))
-    spoilt = kind.settings(fault, first.answers + 4, 1)
-    [[_, second]] = run(kind, (spoilt, genuine(), genuine()))
-    # The closing test, and in a hardened build the row that is worked out again.
-    after_the_rows = {UNHARDENED_ANSWERS: 1, UNHARDENED_ANSWERS + 2: 2}[first.answers]
-    assert second == (True, Health.WRONG, 1, 2 * first.answers - after_the_rows)
-
-
-@pytest.mark.parametrize("build", ["lapses_0", "lapses_1"])
-def test_what_the_last_signature_left_is_not_taken_for_an_unwritten_row(run, monkeypatch, build):
     monkeypatch.setenv("PQB_LAPSE", "leftovers 1")
     kind = KINDS["product+queue"]._replace(build=build)
     [[first]] = run(kind, (kind.settings(), genuine()))
-    spoilt = kind.settings(Fault.UNWRITTEN, first.answers + 3, 1)
+    spoilt = kind.settings(fault, first.answers + 4, 1)
     [[_, second]] = run(kind, (spoilt, genuine(), genuine()))
-    assert second[:3] == (True, Health.WRONG, 1)
-    assert second.answers < 2 * first.answers, "the rows were hashed, and the closing test ran"
+    assert second == (True, Health.WRONG, 1, 2 * first.answers - spared), "nothing follows the rows"
 
 
 def test_a_mu_counts_only_if_the_test_after_it_passes(with_device, vendor):

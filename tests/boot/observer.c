@@ -10,7 +10,6 @@
 #include "pqb/port.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #ifndef SIM_REMEMBERS
@@ -31,28 +30,17 @@ static pqb_bytes known_images[MAX_KNOWN_IMAGES];
 static int known_count;
 static pqb_bytes plaintext;
 
-static pqb_bytes lasting_argument(void)
-{
-    const pqb_bytes given = sim_hex();
-    uint8_t *copy = malloc(given.size + 1);
-
-    if (copy == NULL) {
-        sim_die("out of memory");
-    }
-    return (pqb_bytes){memcpy(copy, given.bytes, given.size), given.size};
-}
-
 static void know(void)
 {
     if (known_count == MAX_KNOWN_IMAGES) {
         sim_die("too many images");
     }
-    known_images[known_count++] = lasting_argument();
+    known_images[known_count++] = sim_hex_copy();
 }
 
 static void watch(void)
 {
-    plaintext = lasting_argument();
+    plaintext = sim_hex_copy();
 }
 
 /* An encrypted body cannot be compared, so then the header and the TLVs stand for the image. */

@@ -47,9 +47,7 @@ def test_nor_does_it_hold_up_the_revert_of_a_lone_image(make_device, sign):
     geometry = device.geometry
     device.update(sign(0, 2))
     assert device.boot().running() == "v2.0.0"
-    backup = device.get(geometry.secondary().start, geometry.sector)
     device.update(sign(0, 3))
-    device.put(geometry.secondary().start, backup)
     device.fail(Failure.ERASE, geometry.sector_at(geometry.secondary().end - 1))
     boot = device.boot()
     assert CANCELLED in boot.lines

@@ -51,11 +51,19 @@ def test_the_record_holds_the_digest_by_signature_and_by_proof(chip, vendor, bit
     [
         b"\xa0",
         b"\xa1\x01\x63SP",
+        cbor2.dumps({VERSION: "9.9.9", TYPE: "not first"}),
         cbor2.dumps({UNKNOWN_CLAIM: "9.9.9", TYPE: "not first"}),
         cbor2.dumps({TYPE: "x" * 24, MEASUREMENT: bytes(32)}),
         cbor2.dumps({TYPE: {MEASUREMENT: bytes(32)}}),
     ],
-    ids=["empty", "cut short", "type not first", "one byte too long", "type not text"],
+    ids=[
+        "empty",
+        "cut short",
+        "type not first",
+        "unknown first",
+        "one byte too long",
+        "type not text",
+    ],
 )
 def test_an_unusable_type_is_left_out(chip, vendor, record):
     image = forge(vendor, before=tlv(0x60, record))

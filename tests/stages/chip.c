@@ -123,22 +123,10 @@ static void load_other_policy(void)
     other_policy = get_policy();
 }
 
-/* There, the sanitizer sees a read past the end. */
-static pqb_bytes on_the_heap(pqb_bytes given)
-{
-    uint8_t *copy = malloc(given.size);
-
-    if (copy == NULL) {
-        sim_die("out of memory");
-    }
-    memcpy(copy, given.bytes, given.size);
-    return (pqb_bytes){copy, given.size};
-}
-
 static void hss(void)
 {
-    const pqb_bytes key = on_the_heap(sim_hex());
-    const pqb_bytes signature = on_the_heap(sim_hex());
+    const pqb_bytes key = sim_hex_copy();
+    const pqb_bytes signature = sim_hex_copy();
 
     printf("%d", pqb_hss_verify(key, signature, sim_hex()));
     free((void *)key.bytes);

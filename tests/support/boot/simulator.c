@@ -97,6 +97,17 @@ pqb_bytes sim_hex(void)
     return (pqb_bytes){bytes, size};
 }
 
+pqb_bytes sim_hex_copy(void)
+{
+    const pqb_bytes given = sim_hex();
+    uint8_t *copy = malloc(given.size > 0 ? given.size : 1);
+
+    if (copy == NULL) {
+        sim_die("out of memory");
+    }
+    return (pqb_bytes){memcpy(copy, given.bytes, given.size), given.size};
+}
+
 pqb_boot_result sim_boot(void)
 {
     started_body = 0;

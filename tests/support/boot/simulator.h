@@ -17,6 +17,9 @@ char *sim_word(void);
 uint32_t sim_number(void);
 pqb_bytes sim_hex(void);
 
+/* On the heap, where it lasts, and where the sanitizer sees a read past its end. */
+pqb_bytes sim_hex_copy(void);
+
 _Noreturn void sim_die(const char *why);
 
 /* A reset, and then pqb_boot(). */
