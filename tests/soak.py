@@ -65,10 +65,8 @@ def main():
     print(f"\nResults: {results}")
     if arguments.docs:
         for name in {PARTS[part] for part in arguments.only}:
-            page = ROOT / "docs" / name
             are_all = all(part in arguments.only for part in PARTS if PARTS[part] == name)
-            text = report.fill_in(page.read_text("utf-8"), figures, are_all=are_all)
-            page.write_text(text, "utf-8")
+            report.update_page(ROOT / "docs" / name, figures, are_all=are_all)
     if missed := [figure.name for figure in figures if figure.missed]:
         sys.exit(f"missed: {', '.join(missed)}")
 

@@ -116,8 +116,7 @@ def main():
     print(f"\nCycles are modelled. Results: {out / 'results.json'}")
     if arguments.docs:
         for page in PAGES:
-            text = report.fill_in(page.read_text("utf-8"), figures, are_all=not arguments.only)
-            page.write_text(text, "utf-8")
+            report.update_page(page, figures, are_all=not arguments.only)
         if not arguments.only:
             PERFORMANCE_PAGE.with_suffix(".svg").write_text(plot.draw(results), "utf-8")
     if missed := [figure.name for figure in figures if figure.missed]:

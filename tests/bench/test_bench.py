@@ -2,10 +2,13 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
+from tests import soak
 from tests.bench import __main__ as bench
+from tests.bench.__main__ import PAGES
 from tests.bench.assembled import link
 from tests.support import report
 from tests.support.cortex_m.m4meter import Meter
@@ -92,3 +95,16 @@ def test_some_figures_replace_only_the_tables_that_they_fill():
     partly = report.fill_in(filled, [Figure("a_x", 7)], are_all=False)
     assert partly == filled.replace("| `a_x` | 1 |", "| `a_x` | 7 |") != filled
     assert report.fill_in(page, [], are_all=False) == page
+
+
+def test_a_page_of_both_the_benchmark_and_the_soak_keeps_the_others_tables(tmp_path):
+    shared = {page.name for page in PAGES} & {Path(name).name for name in soak.PARTS.values()}
+    assert shared == report.SHARED_PAGES
+    text = "".join(f"<!-- figures: {name} -->\n<!-- end -->\n" for name in "ab")
+    for name in shared:
+        page = tmp_path / name
+        page.write_text(text)
+        report.update_page(page, [Figure("a", 123)], are_all=True)
+        report.update_page(page, [Figure("b", 456)], are_all=True)
+        assert "123" in page.read_text()
+        assert "456" in page.read_text()

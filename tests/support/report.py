@@ -5,6 +5,8 @@ import re
 HEADINGS = ("Figure", "Measured", "Budget", "Peer", "")
 PROFILE_LINES = 12
 
+# The benchmark and the soak both have tables there, so neither has all of the figures.
+SHARED_PAGES = {"self-update.md"}
 BLOCK = re.compile(r"(<!-- figures: (.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -82,3 +84,8 @@ def fill_in(page, figures, *, are_all=True):
         return new if are_all or is_whole else block[0]
 
     return BLOCK.sub(table, page)
+
+
+def update_page(path, figures, *, are_all):
+    are_all = are_all and path.name not in SHARED_PAGES
+    path.write_text(fill_in(path.read_text("utf-8"), figures, are_all=are_all), "utf-8")
